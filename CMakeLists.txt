@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(facesr VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Enlarges small faces and keeps them the same person")
+
+option(BUILD_SHARED_LIBS "Build libfacesr as a shared library" ON)
+option(FACESR_PROGRAM "Build the command-line program" ON)
+option(FACESR_TESTS "Build the tests and benchmarks" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_compile_options(-Wall -Wextra -fno-math-errno -fno-semantic-interposition)
+add_link_options(LINKER:--as-needed)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Detector.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(src)
+if(FACESR_PROGRAM)
+  add_subdirectory(cli)
+endif()

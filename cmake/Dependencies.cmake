@@ -1,0 +1,29 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg)
+
+# Debian's CMake packages for these two demand every OpenCV module and OpenCL's headers.
+function(facesr_import target library header)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+  find_path(${library}_INCLUDE_DIR ${header} PATH_SUFFIXES opencv4 REQUIRED)
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES
+    IMPORTED_LOCATION "${${library}_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${${library}_INCLUDE_DIR}")
+endfunction()
+
+facesr_import(oneDNN::dnnl dnnl oneapi/dnnl/dnnl.hpp)
+foreach(module core imgproc dnn objdetect)
+  facesr_import(OpenCV::${module} opencv_${module} opencv2/${module}.hpp)
+endforeach()
+
+if(FACESR_PROGRAM)
+  find_package(CLI11 REQUIRED)
+  pkg_check_modules(files REQUIRED IMPORTED_TARGET vips-cpp libexif libtiff-4 libisal pugixml zlib)
+  find_package(Torch QUIET)
+endif()

@@ -1,0 +1,31 @@
+# facesr_embed(TARGET NAME PATH [NAME PATH]...) builds files into TARGET, for embedded_file().
+# The assembler's .incbin takes megabytes in an instant, where a C array would take minutes.
+function(facesr_embed target)
+  set(definitions "")
+  set(lookups "")
+  set(paths "")
+  while(ARGN)
+    list(POP_FRONT ARGN name path)
+    string(MAKE_C_IDENTIFIER "facesr_embedded_${name}" symbol)
+    # The hash makes the source change with the file, which a compiler cache cannot otherwise see.
+    file(SHA256 "${path}" hash)
+    string(APPEND definitions
+      "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${path}\"\n${symbol}_end: .popsection\n"
+      "/* ${hash} */)\");\n"
+      "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${symbol}[], ${symbol}_end[];\n")
+    string(APPEND lookups "  if (name == \"${name}\") return {${symbol}, ${symbol}_end};\n")
+    list(APPEND paths "${path}")
+  endwhile()
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+  file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
+#include "base/embedded.hpp"
+
+@definitions@
+std::string_view facesr::embedded_file(std::string_view name) {
+@lookups@  return {};
+}
+]])
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE "${source}")
+endfunction()

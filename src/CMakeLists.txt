@@ -1,0 +1,49 @@
+# What code inside the project compiles with. Users of the library need none of it.
+add_library(facesr_internal INTERFACE)
+target_include_directories(facesr_internal INTERFACE .)
+target_link_libraries(facesr_internal INTERFACE
+  Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenCV::core OpenCV::imgproc)
+
+# The library: pictures in memory.
+file(GLOB core_sources CONFIGURE_DEPENDS
+  base/*.cpp image/*.cpp model/*.cpp patch/*.cpp sparse/*.cpp net/*.cpp face/*.cpp methods/*.cpp
+  pipeline/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/scanner_[a-z]+.cpp$")
+add_library(facesr ${core_sources} face/scanner_${detector_kind}.cpp)
+add_library(facesr::facesr ALIAS facesr)
+set_target_properties(facesr PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(facesr PUBLIC cxx_std_20)
+target_include_directories(facesr PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(facesr PRIVATE
+  $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenMP::OpenMP_CXX OpenSSL::Crypto
+  PkgConfig::turbojpeg OpenCV::$<IF:$<STREQUAL:${detector_kind},yunet>,dnn,objdetect>)
+target_compile_definitions(facesr PRIVATE FACESR_VERSION="${PROJECT_VERSION}")
+# Highway includes this file again for each instruction set.
+set_source_files_properties(base/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.safetensors")
+set(embedded detector "${detector_file}" page.html "${CMAKE_CURRENT_SOURCE_DIR}/report/page.html")
+foreach(model IN LISTS models)
+  cmake_path(GET model FILENAME name)
+  list(APPEND embedded ${name} "${model}")
+endforeach()
+facesr_embed(facesr ${embedded})
+
+if(NOT FACESR_PROGRAM)
+  return()
+endif()
+
+# Files in, files out.
+file(GLOB files_sources CONFIGURE_DEPENDS io/*.cpp report/*.cpp jobs/*.cpp)
+add_library(facesr_files STATIC ${files_sources})
+target_link_libraries(facesr_files PUBLIC facesr facesr_internal PkgConfig::files)
+
+if(Torch_FOUND)
+  file(GLOB trainer_sources CONFIGURE_DEPENDS trainer/*.cpp)
+  add_library(facesr_trainer STATIC ${trainer_sources})
+  target_link_libraries(facesr_trainer PUBLIC facesr facesr_internal ${TORCH_LIBRARIES})
+else()
+  message(STATUS "libtorch was not found, so facesr-train will not be built")
+endif()

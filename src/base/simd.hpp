@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+/// The library's own hot loops, compiled for each instruction set and chosen at run time.
+namespace facesr::simd {
+
+/// out[i] = the sum over k of weights[k] * rows[k * length + i].
+void weighted_sum(const float* weights, int count, const float* rows, int length, float* out);
+
+/// The same over rows in half precision, which halves the memory that large models stream.
+void weighted_sum(const float* weights, int count, const std::uint16_t* rows, int length,
+                  float* out);
+
+/// Adds a packed `side` x `side` patch into a plane whose rows are `stride` floats apart.
+void add_patch(const float* patch, int side, float* plane, int stride);
+
+/// out[i] += factor * in[i].
+void add_scaled(float factor, const float* in, int length, float* out);
+
+/// The first index at which the absolute value is largest.
+int index_of_largest_magnitude(const float* values, int length);
+
+}  // namespace facesr::simd

@@ -1,0 +1,3 @@
+#include "facesr/facesr.hpp"
+
+std::string_view facesr::version() { return FACESR_VERSION; }

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "facesr/model.hpp"
+
+namespace facesr {
+
+enum class Precision { half, single };
+
+/// A model's description and its named arrays, stored as one safetensors file.
+class ModelFile {
+ public:
+  using Shape = std::vector<std::int64_t>;
+
+  static constexpr int kFormatVersion = 1;
+
+  explicit ModelFile(ModelInfo info) : info_(std::move(info)) {}
+
+  /// Checks the layout, the description and the checksum, and throws on the first fault.
+  static ModelFile parse(std::string_view bytes);
+  std::string serialize() const;
+
+  const ModelInfo& info() const { return info_; }
+
+  void put(const std::string& name, Shape shape, std::span<const float> values,
+           Precision precision = Precision::half);
+
+  /// The length of one axis of an array that must exist and have that axis.
+  int extent(const std::string& name, std::size_t axis) const;
+  /// An array that must have exactly this shape and only finite values.
+  std::vector<float> floats(const std::string& name, const Shape& shape) const;
+  /// The same, for an array that is stored and used in half precision.
+  std::vector<std::uint16_t> halves(const std::string& name, const Shape& shape) const;
+
+  std::int64_t parameter_count() const;
+
+ private:
+  struct Tensor {
+    Precision precision;
+    Shape shape;
+    std::string bytes;
+  };
+
+  const Tensor& find(const std::string& name) const;
+  const Tensor& find(const std::string& name, const Shape& shape) const;
+
+  ModelInfo info_;
+  std::map<std::string, Tensor> tensors_;
+};
+
+}  // namespace facesr
