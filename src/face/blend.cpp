@@ -1,0 +1,64 @@
+#include "face/blend.hpp"
+
+#include "face/boxes.hpp"
+
+namespace facesr {
+namespace {
+
+constexpr int kContext = 2;
+/// Windows come in few sizes, because a network is compiled for each.
+constexpr int kWindowStep = 8;
+
+/// The mask is whole up to a third of this far outside the box, which allows for the detector's
+/// error.
+float feather_of(const Box& box) { return 2 + 0.15F * box.width; }
+
+/// The mask along one axis, at the centres of `count` enlarged pixels from input pixel `first` on.
+Eigen::ArrayXf mask_line(float start, float length, float feather, int first, int count,
+                         int scale) {
+  const Eigen::ArrayXf centres =
+      static_cast<float>(first) +
+      Eigen::ArrayXf::LinSpaced(count, 0.5F, static_cast<float>(count) - 0.5F) /
+          static_cast<float>(scale);
+  const Eigen::ArrayXf outside = (start - centres).max(centres - start - length);
+  const Eigen::ArrayXf t = (1.5F * (1 - outside / feather)).max(0.F).min(1.F);
+  return t * t * (3 - 2 * t);
+}
+
+}  // namespace
+
+Rect mask_extent(const Box& box) {
+  const float band = 2 * feather_of(box);
+  return enclose(box_around(centre_of(box), box.width + band, box.height + band));
+}
+
+Rect face_window(const Box& box, Size picture) {
+  const auto widen = [](int& start, int& length, int limit) {
+    const int wider = std::min(round_up(length, kWindowStep), limit);
+    start = std::clamp(start - (wider - length) / 2, 0, limit - wider);
+    length = wider;
+  };
+  Rect window = intersect(grow(mask_extent(box), kContext), whole(picture));
+  widen(window.x, window.width, picture.width);
+  widen(window.y, window.height, picture.height);
+  return window;
+}
+
+void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area) {
+  const int scale = canvas.width() / area.width;
+  const Rect shared = intersect(mask_extent(box), area);
+  const Rect from = relative_to(window, shared) * scale;
+  const Rect to = relative_to(area, shared) * scale;
+  const float feather = feather_of(box);
+  const Plane mask =
+      mask_line(box.y, box.height, feather, shared.y, to.height, scale).matrix() *
+      mask_line(box.x, box.width, feather, shared.x, to.width, scale).matrix().transpose();
+
+  Planes blended = read_planes(canvas.view().crop(to));
+  for (std::size_t c = 0; c < enlarged.size(); ++c) {
+    blended[c] += mask * (part(enlarged[c], from) - blended[c]);
+  }
+  write_planes(blended, whole(size_of(to)), canvas, to.x, to.y);
+}
+
+}  // namespace facesr
