@@ -1,0 +1,11 @@
+add_library(facesr_commands STATIC arguments.cpp commands.cpp console.cpp)
+target_link_libraries(facesr_commands PUBLIC facesr_files PRIVATE CLI11::CLI11)
+
+add_executable(facesr_program main.cpp)
+set_target_properties(facesr_program PROPERTIES OUTPUT_NAME facesr)
+target_link_libraries(facesr_program PRIVATE facesr_commands)
+
+if(TARGET facesr_trainer)
+  add_executable(facesr-train trainer_main.cpp)
+  target_link_libraries(facesr-train PRIVATE facesr_commands facesr_trainer)
+endif()

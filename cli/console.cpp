@@ -1,0 +1,120 @@
+#include "console.hpp"
+
+#include <fmt/core.h>
+#include <glib.h>
+#include <unistd.h>
+
+#include <utility>
+
+namespace facesr::cli {
+namespace {
+
+std::string duration_in_words(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s", seconds);
+  return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return shown;
+}
+
+std::string shell_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) {
+    const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
+      return g_ascii_isalnum(c) || std::string_view("-_./,=:").find(c) != std::string_view::npos;
+    });
+    const std::unique_ptr<char, void (*)(void*)> quoted(g_shell_quote(word.c_str()), g_free);
+    line += (line.empty() ? "" : " ") + (plain ? word : quoted.get());
+  }
+  return line;
+}
+
+Console::Console(bool json, bool quiet)
+    : json_(json), quiet_(quiet), terminal_(::isatty(STDERR_FILENO) != 0) {}
+
+Console::~Console() {
+  if (progress_showing_) std::fputs("\r\33[K", stderr);
+}
+
+void Console::print(std::FILE* stream, std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(progress_showing_, false)) std::fputs("\r\33[K", stderr);
+  fmt::print(stream, "{}{}", text, text.ends_with('\n') ? "" : "\n");
+  std::fflush(stream);
+}
+
+void Console::result(const Json& record, std::string_view text) {
+  answer(record, quiet_ ? "" : text);
+}
+
+void Console::answer(const Json& record, std::string_view text) {
+  if (json_ && !record.is_null()) print(stdout, to_line(record));
+  if (!json_ && !text.empty()) print(stdout, text);
+}
+
+void Console::note(std::string_view text) {
+  if (!quiet_) error(text);
+}
+
+void Console::error(std::string_view text) { print(stderr, "facesr: " + printable(text)); }
+
+bool Console::account_for(const Json& record) {
+  const std::string input = record["input"];
+  if (record["status"] == "failed") {
+    ++failed_;
+    error(fmt::format("{}: {}", input, record["error"].get<std::string>()));
+    result(record, "");
+    return false;
+  }
+  ++(record["status"] == "skipped" ? skipped_ : done_);
+  for (const Json& remark : record.value("notes", Json::array()))
+    note(fmt::format("{}: {}", input, remark.get<std::string>()));
+  return true;
+}
+
+int Console::finish() {
+  if (done_ + skipped_ + failed_ > 1 && (failed_ > 0 || !quiet_)) {
+    error(fmt::format("{} done, {} skipped, {} failed", done_, skipped_, failed_));
+  }
+  return failed_ > 0 ? 1 : 0;
+}
+
+Progress Console::progress() {
+  if (quiet_) return {};
+  return [this](std::string_view stage, double fraction) {
+    show_progress(stage, fraction);
+    return true;
+  };
+}
+
+void Console::show_progress(std::string_view stage, double fraction) {
+  using namespace std::chrono_literals;
+  const std::lock_guard lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  if (stage != stage_ || fraction < last_fraction_) {
+    stage_ = stage;
+    first_fraction_ = fraction;
+    stage_began_ = now;
+    next_update_ = now + (terminal_ ? 1s : 3s);
+  }
+  last_fraction_ = fraction;
+  if (now < next_update_ || fraction <= first_fraction_ || fraction >= 1) return;
+  next_update_ = now + (terminal_ ? 200ms : 15s);
+  const double seconds = std::chrono::duration<double>(now - stage_began_).count();
+  const std::string line =
+      fmt::format("{}: {:.0f}%, {} left", stage, 100 * fraction,
+                  duration_in_words(seconds * (1 - fraction) / (fraction - first_fraction_)));
+  fmt::print(stderr, "{}{}{}", terminal_ ? "\r\33[K" : "", line, terminal_ ? "" : "\n");
+  progress_showing_ = terminal_;
+}
+
+}  // namespace facesr::cli

@@ -1,0 +1,149 @@
+#include "io/png_writer.hpp"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <zlib.h>
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "base/fail.hpp"
+
+namespace facesr {
+namespace {
+
+using namespace std::string_literals;
+using Bytes = std::vector<std::uint8_t>;
+
+constexpr std::size_t kStripBytes = 1 << 19;
+constexpr int kStripsAtOnce = 32;
+
+std::string big_endian(std::uint32_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
+          static_cast<char>(value >> 8), static_cast<char>(value)};
+}
+
+std::string chunk(std::string_view type, std::string_view data) {
+  std::string bytes = big_endian(data.size()).append(type).append(data);
+  return bytes += big_endian(crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(&bytes[4]),
+                                             bytes.size() - 4));
+}
+
+/// Deflate blocks that end on a whole byte, so that more can follow; or with `wrap`, a zlib stream.
+std::string deflated(const void* data, std::size_t length, bool last, bool wrap = false) {
+  const auto scratch = std::make_unique_for_overwrite<std::uint8_t[]>(ISAL_DEF_LVL1_MEDIUM);
+  std::string out(length + length / 8 + 1024, 0);
+  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->level = 1;
+  stream->level_buf = scratch.get();
+  stream->level_buf_size = ISAL_DEF_LVL1_MEDIUM;
+  stream->gzip_flag = wrap ? IGZIP_ZLIB : IGZIP_DEFLATE;
+  stream->flush = last ? NO_FLUSH : FULL_FLUSH;
+  stream->end_of_stream = last ? 1 : 0;
+  stream->next_in = static_cast<std::uint8_t*>(const_cast<void*>(data));
+  stream->avail_in = length;
+  stream->next_out = reinterpret_cast<std::uint8_t*>(out.data());
+  stream->avail_out = out.size();
+  if (isal_deflate_stateless(stream.get()) != COMP_OK)
+    fail(ErrorCode::file, "PNG compression failed");
+  out.resize(stream->total_out);
+  return out;
+}
+
+/// PNG's Paeth filter, written without branches so that it vectorises.
+void paeth_filter(const std::uint8_t* __restrict row, const std::uint8_t* __restrict above,
+                  std::size_t length, std::size_t pixel, std::uint8_t* __restrict out) {
+  const auto distance = [](std::int16_t value) {
+    return std::max<std::int16_t>(value, static_cast<std::int16_t>(-value));
+  };
+  for (std::size_t i = 0; i < pixel; ++i) out[i] = row[i] - above[i];
+  for (std::size_t i = pixel; i < length; ++i) {
+    const std::int16_t left = row[i - pixel], up = above[i], corner = above[i - pixel];
+    const auto rise = static_cast<std::int16_t>(up - corner),
+               run = static_cast<std::int16_t>(left - corner);
+    const std::int16_t to_left = distance(rise), to_up = distance(run);
+    const std::int16_t to_corner = distance(static_cast<std::int16_t>(rise + run));
+    const std::int16_t other = to_up <= to_corner ? up : corner;
+    out[i] = row[i] - (to_left <= std::min(to_up, to_corner) ? left : other);
+  }
+}
+
+struct Strip {
+  std::string chunk;
+  std::uint32_t adler;
+  std::size_t length;
+};
+
+Strip encode_strip(const ImageView& image, int top, int bottom) {
+  const std::size_t pixel = image.strides().pixel;
+  const std::size_t row_bytes = pixel * image.width();
+  const auto read_row = [&](int y, Bytes& out) {
+    std::memcpy(out.data(), image.data() + y * image.strides().row, row_bytes);
+    if (image.depth() == Depth::uint16) {
+      for (std::size_t i = 0; i < row_bytes; i += 2) std::swap(out[i], out[i + 1]);
+    }
+  };
+  Bytes above(row_bytes);
+  Bytes row(row_bytes);
+  if (top > 0) read_row(top - 1, above);
+  Bytes filtered((row_bytes + 1) * (bottom - top));
+  for (int y = top; y < bottom; ++y, row.swap(above)) {
+    read_row(y, row);
+    std::uint8_t* out = &filtered[(y - top) * (row_bytes + 1)];
+    *out = 4;
+    paeth_filter(row.data(), above.data(), row_bytes, pixel, out + 1);
+  }
+  const std::string zlib_header = top == 0 ? "\x78\x01" : "";
+  return {chunk("IDAT",
+                zlib_header + deflated(filtered.data(), filtered.size(), bottom == image.height())),
+          isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
+}
+
+std::string header_chunks(const ImageView& image, const Metadata& metadata) {
+  const char colour_type =
+      static_cast<char>((image.channels() >= 3 ? 2 : 0) | (image.has_alpha() ? 4 : 0));
+  const char bits = static_cast<char>(8 * bytes_per_sample(image.depth()));
+  std::string bytes =
+      "\x89PNG\r\n\x1A\n" + chunk("IHDR", big_endian(image.width()) + big_endian(image.height()) +
+                                              bits + colour_type + "\0\0\0"s);
+  if (!metadata.icc.empty()) {
+    bytes +=
+        chunk("iCCP", "icc\0\0"s + deflated(metadata.icc.data(), metadata.icc.size(), true, true));
+  }
+  if (metadata.pixels_per_mm > 0) {
+    const std::string per_metre = big_endian(std::lround(1000 * metadata.pixels_per_mm));
+    bytes += chunk("pHYs", per_metre + per_metre + '\1');
+  }
+  if (!metadata.exif.empty()) bytes += chunk("eXIf", metadata.exif.substr(6));
+  if (!metadata.xmp.empty()) bytes += chunk("iTXt", "XML:com.adobe.xmp\0\0\0\0\0"s + metadata.xmp);
+  return bytes;
+}
+
+}  // namespace
+
+void write_png(const ImageView& image, const Metadata& metadata, const Sink& sink,
+               const Workers& workers) {
+  const int rows = static_cast<int>(kStripBytes / (image.strides().pixel * image.width()) + 1);
+  const int count = (image.height() + rows - 1) / rows;
+  std::string pending = header_chunks(image, metadata);
+  uLong adler = 1;
+  for (int first = 0; first < count; first += kStripsAtOnce) {
+    workers.report("writing", static_cast<double>(first) / count);
+    if (first > 0) sink(std::exchange(pending, {}));
+    std::vector<Strip> strips(std::min(kStripsAtOnce, count - first));
+    workers.for_each(strips.size(), [&](int i) {
+      const int top = (first + i) * rows;
+      strips[i] = encode_strip(image, top, std::min(top + rows, image.height()));
+    });
+    for (const Strip& strip : strips) {
+      pending += strip.chunk;
+      adler = adler32_combine(adler, strip.adler, static_cast<z_off_t>(strip.length));
+    }
+  }
+  sink(pending + chunk("IDAT", big_endian(adler)) + chunk("IEND", ""));
+}
+
+}  // namespace facesr

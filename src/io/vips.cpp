@@ -1,0 +1,39 @@
+#include "io/vips.hpp"
+
+#include <mutex>
+
+#include "base/fail.hpp"
+
+namespace facesr {
+
+void start_vips() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    g_log_set_handler(
+        "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {},
+        nullptr);
+    if (VIPS_INIT("facesr") != 0)
+      fail(ErrorCode::file, "libvips did not start: {}", vips_error_buffer());
+    vips_cache_set_max(0);
+    vips_concurrency_set(1);
+  });
+}
+
+void fail_from_vips(ErrorCode code, std::string_view context, const vips::VError& error) {
+  const std::string_view log = error.what();
+  std::string_view cause = log.substr(0, log.find('\n'));
+  if (const auto colon = cause.find(": "); colon != cause.npos) cause.remove_prefix(colon + 2);
+  const std::string message =
+      cause.empty() ? std::string(context) : fmt::format("{} ({})", context, cause);
+  vips_error_clear();
+  throw Error(code, message);
+}
+
+std::string_view blob_of(const vips::VImage& image, const char* name) {
+  if (image.get_typeof(name) != VIPS_TYPE_BLOB) return {};
+  std::size_t length = 0;
+  const void* data = image.get_blob(name, &length);
+  return {static_cast<const char*>(data), length};
+}
+
+}  // namespace facesr

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "facesr/upscaler.hpp"
+#include "jobs/batch.hpp"
+
+/// Files in, files out: the commands that treat each picture on its own.
+namespace facesr {
+
+struct UpscaleJob {
+  FileOptions files;
+  bool aligned = false;
+  std::vector<Box> boxes = {};
+  /// A folder for each face's crop. With no `files.output`, nothing else is written.
+  std::filesystem::path faces = {};
+  std::filesystem::path report = {};
+  /// Whether records must hold the faces, the provenance and the output's hash, which cost time.
+  bool full_records = false;
+};
+
+void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& workers,
+                   const Listener& listener);
+
+void detect_in_files(const FileOptions& files, const Workers& workers, const Listener& listener);
+
+struct DegradeJob {
+  FileOptions files;
+  std::string degradation;
+  int scale = 4;
+  std::uint64_t seed = 0;
+};
+
+void degrade_files(const DegradeJob& job, const Workers& workers, const Listener& listener);
+
+/// Writes each frontal face as a crop of size `frame`, aligned on the eyes and the nose.
+void align_files(const FileOptions& files, Size frame, const Workers& workers,
+                 const Listener& listener);
+
+/// The noise seed for a picture: it follows the file's stem, so neither its folder nor its place in
+/// a batch changes what `degrade` and `eval` draw.
+std::uint64_t seed_for(const std::filesystem::path& path, std::uint64_t seed);
+
+}  // namespace facesr

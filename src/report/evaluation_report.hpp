@@ -1,0 +1,29 @@
+#pragma once
+
+#include "pipeline/evaluation.hpp"
+#include "report/json.hpp"
+
+namespace facesr {
+
+/// Every method's trials under one degradation. The first few keep their pictures, for the report.
+struct Comparison {
+  static constexpr int kShownPictures = 6;
+
+  std::string degradation;
+  std::string protocol;
+  std::vector<std::string> names;
+  std::vector<Series> series;
+  std::vector<Image> lows = {};
+  std::vector<Image> truths = {};
+};
+
+/// One method's means, and its score on each picture.
+Json json_of(const Comparison& comparison, const Series& series);
+
+/// A row for each method and a column for each degradation, then the protocol.
+std::string evaluation_table(std::span<const Comparison> comparisons);
+
+/// `mean_face` lies under the boosting weights.
+std::string evaluation_report(std::span<const Comparison> comparisons, const Plane& mean_face);
+
+}  // namespace facesr

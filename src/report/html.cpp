@@ -1,0 +1,74 @@
+#include "report/html.hpp"
+
+#include <fmt/core.h>
+#include <glib.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "base/embedded.hpp"
+#include "image/opencv.hpp"
+#include "io/picture_writer.hpp"
+
+namespace facesr::html {
+namespace {
+
+std::string taken(char* text) {
+  const std::unique_ptr<char, void (*)(void*)> owner(text, g_free);
+  return text;
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+  if (text.empty()) return {};
+  return taken(
+      g_markup_escape_text(taken(g_utf8_make_valid(text.data(), std::ssize(text))).c_str(), -1));
+}
+
+std::string data_url(const ImageView& image, int max_side) {
+  const int longer = std::max(image.width(), image.height());
+  const auto fitted = [&](int side) {
+    return longer > max_side ? std::max(1, static_cast<int>(std::int64_t{side} * max_side / longer))
+                             : side;
+  };
+  Image shown({fitted(image.width()), fitted(image.height())}, image.channels(), image.depth());
+  cv::resize(as_mat(image), as_mat(shown), {shown.width(), shown.height()}, 0, 0, cv::INTER_AREA);
+
+  // Faces stay exact; only overviews of whole photos are worth compressing.
+  const bool exact = pixel_count(shown.size()) <= 512 * 512 || image.has_alpha();
+  std::string file;
+  encode_picture(
+      shown, {}, format_named(exact ? "png" : "jpg"),
+      [&](std::string_view bytes) { file += bytes; }, Workers());
+  return fmt::format(
+      "data:image/{};base64,{}", exact ? "png" : "jpeg",
+      taken(g_base64_encode(reinterpret_cast<const guchar*>(file.data()), file.size())));
+}
+
+std::string figure(const ImageView& image, std::string_view caption) {
+  return fmt::format(R"(<figure><img alt="" src="{}"><figcaption>{}</figcaption></figure>)",
+                     data_url(image), escaped(caption));
+}
+
+std::string facts(const Json& object) {
+  std::string rows;
+  for (const auto& [key, value] : object.items()) {
+    if (value.is_null()) continue;
+    rows += fmt::format("<tr><th>{}<td>{}", escaped(key),
+                        escaped(value.is_string() ? value.get<std::string>() : to_line(value)));
+  }
+  return fmt::format("<table>{}</table>\n", rows);
+}
+
+std::string page(std::string_view title, std::string_view body) {
+  std::string text(embedded_file("page.html"));
+  const auto fill = [&](std::string_view slot, std::string_view value) {
+    text.replace(text.find(slot), slot.size(), value);
+  };
+  fill("@BODY@", body);  // The titles come before it, so nothing in it is taken for a slot.
+  fill("@TITLE@", escaped(title));
+  fill("@TITLE@", escaped(title));
+  return text;
+}
+
+}  // namespace facesr::html

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "trainer/torch_network.hpp"
+
+namespace facesr {
+
+/// Muon (Jordan et al. 2024) on the hidden weights, and Adam on the rest.
+class Optimiser {
+ public:
+  explicit Optimiser(std::vector<TorchNetwork::Parameter> parameters);
+
+  /// Applies and clears the gradients. `rate` is Muon's; `count` numbers the steps from 1.
+  void step(double rate, std::int64_t count);
+
+  void load(const ModelFile& checkpoint);
+  void store(ModelFile& checkpoint) const;
+
+ private:
+  struct State {
+    TorchNetwork::Parameter parameter;
+    torch::Tensor momentum;
+    torch::Tensor variance;
+  };
+
+  std::vector<State> states_;
+};
+
+}  // namespace facesr
