@@ -25,21 +25,23 @@ namespace {
 
 }  // namespace
 
-std::string read_file(const fs::path& path, std::size_t limit) {
+void read_blocks(const fs::path& path, std::size_t limit,
+                 const std::function<void(std::string_view)>& take) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   if (!file) fail_from_errno("open it");
-  std::string bytes;
-  std::error_code no_size;  // A pipe has none.
-  if (const auto size = fs::file_size(path, no_size); !no_size) {
-    bytes.reserve(std::min(size, limit));
-  }
   std::array<char, 1 << 16> block;
-  while (const std::size_t count = std::fread(
-             block.data(), 1, std::min(block.size(), limit - bytes.size()), file.get())) {
-    bytes.append(block.data(), count);
+  while (const std::size_t count =
+             std::fread(block.data(), 1, std::min(block.size(), limit), file.get())) {
+    take({block.data(), count});
+    limit -= count;
   }
   if (std::ferror(file.get()) != 0) fail_from_errno("read it");
+}
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  std::string bytes;
+  read_blocks(path, limit, [&](std::string_view block) { bytes += block; });
   return bytes;
 }
 

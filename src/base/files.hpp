@@ -1,10 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
 namespace facesr {
+
+/// Passes on at most `limit` bytes from the start of a file, a block at a time.
+void read_blocks(const std::filesystem::path& path, std::size_t limit,
+                 const std::function<void(std::string_view)>& take);
 
 /// Reads at most `limit` bytes from the start of a file.
 std::string read_file(const std::filesystem::path& path, std::size_t limit = std::string::npos);

@@ -90,6 +90,17 @@ void add_patch(const float* patch, int side, float* plane, int stride) {
   }
 }
 
+void meeting_rates(const float* values, const float* slopes, const float* open, float level,
+                   int length, float* out) {
+  sweep(0, length, [&](auto tag, std::ptrdiff_t at) HWY_ATTR {
+    const auto value = load(tag, values + at), slope = load(tag, slopes + at);
+    const auto one = hn::Set(tag, 1), top = hn::Set(tag, level), tiny = hn::Set(tag, 1e-20F);
+    const auto rising = hn::Div(hn::Sub(one, slope), hn::Max(hn::Sub(top, value), tiny));
+    const auto falling = hn::Div(hn::Add(one, slope), hn::Max(hn::Add(top, value), tiny));
+    hn::StoreU(hn::Mul(load(tag, open + at), hn::Max(rising, falling)), tag, out + at);
+  });
+}
+
 int index_of_largest_magnitude(const float* values, int length) {
   const hn::ScalableTag<float> full;
   const auto lanes = static_cast<int>(hn::Lanes(full));
@@ -122,6 +133,7 @@ HWY_EXPORT(weighted_sum_f32);
 HWY_EXPORT(weighted_sum_f16);
 HWY_EXPORT(add_scaled);
 HWY_EXPORT(add_patch);
+HWY_EXPORT(meeting_rates);
 HWY_EXPORT(index_of_largest_magnitude);
 
 void weighted_sum(const float* weights, int count, const float* rows, int length, float* out) {
@@ -139,6 +151,11 @@ void add_scaled(float factor, const float* in, int length, float* out) {
 
 void add_patch(const float* patch, int side, float* plane, int stride) {
   HWY_DYNAMIC_DISPATCH(add_patch)(patch, side, plane, stride);
+}
+
+void meeting_rates(const float* values, const float* slopes, const float* open, float level,
+                   int length, float* out) {
+  HWY_DYNAMIC_DISPATCH(meeting_rates)(values, slopes, open, level, length, out);
 }
 
 int index_of_largest_magnitude(const float* values, int length) {

@@ -18,6 +18,11 @@ void add_patch(const float* patch, int side, float* plane, int stride);
 /// out[i] += factor * in[i].
 void add_scaled(float factor, const float* in, int length, float* out);
 
+/// For the lasso: as `level` falls at rate 1 and each value at its slope, out[i] is 1 over the
+/// distance to where the value's magnitude meets the level, times `open[i]`.
+void meeting_rates(const float* values, const float* slopes, const float* open, float level,
+                   int length, float* out);
+
 /// The first index at which the absolute value is largest.
 int index_of_largest_magnitude(const float* values, int length);
 

@@ -12,6 +12,9 @@ namespace {
 
 constexpr float kCandidateScore = 0.45F;
 constexpr float kFaceScore = 0.7F;
+constexpr float kCertainScore = 0.85F;
+/// Most heads are upright, and four tries give chance more room.
+constexpr float kTurnPenalty = 0.05F;
 /// In the scanned pixels of a level: a tile's own area, and how far it sees beyond it.
 constexpr int kTileSide = 576;
 constexpr int kTileMargin = 32;
@@ -45,7 +48,20 @@ class Pyramid {
     return zooms;
   }
 
-  /// An RGB picture of `size` that starts at `corner` of the input, zoomed. Outside it is black.
+  /// `area`, whose corners are even, of the picture at one of its `zooms`. Outside it is black.
+  cv::Mat window(Rect area, float zoom) const {
+    const bool doubled = zoom > 1;
+    const cv::Mat& source = levels_[doubled ? 0 : -std::ilogb(zoom)];
+    const Rect wanted =
+        doubled ? Rect{area.x / 2, area.y / 2, area.width / 2, area.height / 2} : area;
+    const Rect read = intersect(wanted, {0, 0, source.cols, source.rows});
+    cv::Mat result(wanted.height, wanted.width, source.type(), cv::Scalar::all(0));
+    if (!is_empty(read)) source(as_cv(read)).copyTo(result(as_cv(relative_to(wanted, read))));
+    if (doubled) cv::resize(result, result, {}, 2, 2, cv::INTER_CUBIC);
+    return result;
+  }
+
+  /// A picture of `size` that starts at `corner` of the input, zoomed. Outside it is black.
   cv::Mat view(Point corner, float zoom, Size size) const {
     const int level = std::clamp(static_cast<int>(std::floor(0.5F - std::log2(zoom))), 0,
                                  static_cast<int>(levels_.size()) - 1);
@@ -62,7 +78,7 @@ class Pyramid {
       cv::warpAffine(source(as_cv(read)), result, to_source, result.size(),
                      (step < 0.75F ? cv::INTER_CUBIC : cv::INTER_LINEAR) | cv::WARP_INVERSE_MAP);
     }
-    if (result.channels() == 1) cv::cvtColor(result, result, cv::COLOR_GRAY2RGB);
+
     return result;
   }
 
@@ -116,7 +132,7 @@ std::vector<Sweep> plan_sweeps(Size size, const std::vector<float>& zooms) {
 std::vector<Face> run_sweep(const Pyramid& pyramid, const Sweep& sweep) {
   const Point corner{static_cast<float>(sweep.window.x) / sweep.zoom,
                      static_cast<float>(sweep.window.y) / sweep.zoom};
-  const cv::Mat view = pyramid.view(corner, sweep.zoom, size_of(sweep.window));
+  const cv::Mat view = pyramid.window(sweep.window, sweep.zoom);
   const Box own = as_box(relative_to(sweep.window, grow(sweep.tile, kTileMargin / 4)));
   std::vector<Face> faces;
   for (const Face& face : drop_duplicates(scanners().lend()->sweep.scan(view, kCandidateScore))) {
@@ -127,18 +143,32 @@ std::vector<Face> run_sweep(const Pyramid& pyramid, const Sweep& sweep) {
   return faces;
 }
 
-/// The candidate as a closer look sees it, or nothing if that finds no face there.
+/// A face in a close-up that was turned a quarter clockwise, as it lay before the turn.
+Face turned_back(Face face) {
+  const auto back = [](Point point) { return Point{point.y, kCloseUpSide - point.x}; };
+  face.box = box_around(back(centre_of(face.box)), face.box.height, face.box.width);
+  if (face.landmarks) std::ranges::transform(*face.landmarks, face.landmarks->begin(), back);
+  return face;
+}
+
+/// The candidate as a closer look sees it, or nothing if that finds no face there. The detector
+/// expects upright heads, so a doubtful one is also tried on its sides and upside down.
 std::vector<Face> look_closer(const Pyramid& pyramid, const Face& candidate) {
   const float zoom = kCloseUpFace / std::max(candidate.box.width, candidate.box.height);
   const Box area = box_around(centre_of(candidate.box), kCloseUpSide / zoom, kCloseUpSide / zoom);
-  const cv::Mat view = pyramid.view({area.x, area.y}, zoom, {kCloseUpSide, kCloseUpSide});
-  for (const Face& seen :
-       drop_duplicates(scanners().lend()->close_up.scan(view, kCandidateScore))) {
-    Face face = transformed(seen, 1 / zoom, {area.x, area.y});
-    face.score = (face.score + candidate.score) / 2;
-    if (overlap(face.box, candidate.box) > 0.3F && face.score >= kFaceScore) return {face};
+  cv::Mat view = pyramid.view({area.x, area.y}, zoom, {kCloseUpSide, kCloseUpSide});
+  Face best{.box = {}, .score = 0};
+  for (int turns = 0; turns < 4 && best.score < kCertainScore; ++turns) {
+    if (turns > 0) cv::rotate(view.clone(), view, cv::ROTATE_90_CLOCKWISE);
+    for (Face face : scanners().lend()->close_up.scan(view, kCandidateScore)) {
+      for (int turn = 0; turn < turns; ++turn) face = turned_back(face);
+      face = transformed(face, 1 / zoom, {area.x, area.y});
+      if (turns > 0) face.score -= kTurnPenalty;
+      if (face.score > best.score && overlap(face.box, candidate.box) > 0.3F) best = face;
+    }
   }
-  return {};
+  best.score = (best.score + candidate.score) / 2;
+  return best.score >= kFaceScore ? std::vector{best} : std::vector<Face>();
 }
 
 std::vector<Face> merge(const std::vector<std::vector<Face>>& lists) {

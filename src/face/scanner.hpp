@@ -20,8 +20,8 @@ class Scanner {
   Scanner(const Scanner&) = delete;
   Scanner& operator=(const Scanner&) = delete;
 
-  /// Faces of about 16 to 200 pixels in an 8-bit RGB picture, duplicates included.
-  std::vector<Face> scan(const cv::Mat& rgb, float min_score);
+  /// Faces of about 16 to 200 pixels in an 8-bit grey or RGB picture, duplicates included.
+  std::vector<Face> scan(const cv::Mat& picture, float min_score);
 
  private:
   struct State;

@@ -22,10 +22,10 @@ Scanner::Scanner() : state_(std::make_unique<State>()) {
 
 Scanner::~Scanner() = default;
 
-std::vector<Face> Scanner::scan(const cv::Mat& rgb, float min_score) {
+std::vector<Face> Scanner::scan(const cv::Mat& picture, float min_score) {
   std::vector<cv::Rect> squares;
   std::vector<int> votes;
-  state_->cascade.detectMultiScale(rgb, squares, votes, 1.1, 1);
+  state_->cascade.detectMultiScale(picture, squares, votes, 1.1, 1);
   std::vector<Face> faces;
   for (std::size_t i = 0; i < squares.size(); ++i) {
     const float score = 1 - 2.F / static_cast<float>(votes[i] + 2);

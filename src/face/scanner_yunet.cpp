@@ -32,7 +32,9 @@ Scanner::Scanner() : state_(std::make_unique<State>()) {
 
 Scanner::~Scanner() = default;
 
-std::vector<Face> Scanner::scan(const cv::Mat& rgb, float min_score) {
+std::vector<Face> Scanner::scan(const cv::Mat& picture, float min_score) {
+  cv::Mat rgb = picture;
+  if (picture.channels() == 1) cv::merge(std::vector(3, picture), rgb);
   state_->net.setInput(cv::dnn::blobFromImage(rgb, 1, {}, {}, /*swapRB=*/true));
   std::vector<cv::Mat> outputs;
   state_->net.forward(outputs, state_->output_names);

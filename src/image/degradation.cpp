@@ -41,7 +41,7 @@ SeparableFilter sampler(Sampling sampling, Size high, int scale) {
     case Sampling::fei:
       break;
   }
-  return resampler(high, high / scale, Kernel::bicubic, Edge::replicate)
+  return resampler(high, high / scale)
       .after(convolver(high, mean_of(scale), -(scale - 1) / 2, 1, Edge::zero));
 }
 

@@ -18,7 +18,7 @@ int kernel_radius(Kernel kernel);
 
 /// Resamples with the pictures' edges aligned, widening the kernel to antialias when shrinking.
 SeparableFilter resampler(Size from, Size to, Kernel kernel = Kernel::bicubic,
-                          Edge edge = Edge::mirror);
+                          Edge edge = Edge::replicate);
 
 /// Applies the same `weights` at every `step`-th pixel, starting `offset` pixels from it.
 SeparableFilter convolver(Size size, const std::vector<float>& weights, int offset, int step = 1,

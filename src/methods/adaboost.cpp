@@ -22,9 +22,36 @@ namespace {
 /// What a patch's weight leaves of the other terms, relative to its fidelity term.
 float discount(float weight) { return std::exp(-2 * weight); }
 
+/// The paper gives no scale for its errors, and so none for lambda. Its equation 3 divides each by
+/// its dimension, and so do we: by the patch's pixels, or by their four derivatives. The coders
+/// take plain sums, so the penalties are multiplied instead.
+struct Penalties {
+  Penalties(const Settings& settings, int scale)
+      : lambda(settings.number("lambda") *
+               static_cast<float>(4 * patch_shape(settings).area() * scale * scale)),
+        theta(settings.number("theta") * 4) {}
+
+  float lambda;
+  float theta;
+};
+
 std::optional<Neighbourhoods> neighbourhoods_for(const Settings& settings, const Matrix& gram) {
   if (settings.choice("coder") == "lasso") return std::nullopt;
   return Neighbourhoods(gram, settings.integer("neighbours"));
+}
+
+Coder unweighted_coder(const Settings& settings, int scale) {
+  const float lambda = Penalties(settings, scale).lambda;
+  return [&settings, lambda](const Matrix& gram, const MatrixView& correlations) {
+    const std::optional<Neighbourhoods> neighbourhoods = neighbourhoods_for(settings, gram);
+    if (!neighbourhoods) return lasso(gram, correlations, rows_of(gram), lambda);
+    std::vector<Code> codes;
+    for (const Vector signal : correlations.rowwise()) {
+      codes.push_back(
+          neighbourhoods->regression(Neighbourhoods::anchor_of(signal), gram, lambda)(signal));
+    }
+    return codes;
+  };
 }
 
 /// The faces that boosting measures on, with what each round needs of them.
@@ -34,6 +61,7 @@ class BoostingSet {
               const Training& training)
       : training_(training),
         dictionaries_(dictionaries),
+        penalties_(training.settings, training.scale()),
         grid_(training.low_frame(), patch_shape(training.settings)),
         low_gram_(row_products(dictionaries.low, dictionaries.low)),
         high_gram_(row_products(dictionaries.high, dictionaries.high)),
@@ -53,8 +81,8 @@ class BoostingSet {
     std::vector<Matrix> decoded(faces_.size(),
                                 Matrix::Zero(positions(), dictionaries_.high.cols()));
     training_.workers.for_each(positions(), [&](int position) {
-      const float lambda = training_.settings.number("lambda") * discount(weights[position]);
-      const float theta = training_.settings.number("theta") * discount(weights[position]);
+      const float lambda = penalties_.lambda * discount(weights[position]);
+      const float theta = penalties_.theta * discount(weights[position]);
       const Matrix gram = low_gram_ + theta * high_gram_;
       LassoPath path(gram, columns_of(dictionaries_.low) + columns_of(dictionaries_.high));
       for (std::size_t i = 0; i < faces_.size(); ++i) {
@@ -86,6 +114,7 @@ class BoostingSet {
 
   const Training& training_;
   const CoupledDictionaries& dictionaries_;
+  Penalties penalties_;
   PatchGrid grid_;
   Matrix low_gram_;
   Matrix high_gram_;
@@ -103,8 +132,11 @@ void train_adaboost(const Training& training) {
   require(faces >= 2, "adaboost needs at least 2 faces, to boost on others than it learns from");
   const int boosted = std::min(settings.integer("boosting-faces"), std::max(1, faces / 5));
 
+  // Equation 7 wants the codes of equation 5. Fitted to matching pursuit's much sparser ones, the
+  // high-resolution dictionary does not suit the codes that it will be given.
   const CoupledDictionaries dictionaries =
-      learn_as_zeyde(training.pairs.slice(boosted, faces - boosted), training);
+      learn_as_zeyde(training.pairs.slice(boosted, faces - boosted),
+                     unweighted_coder(settings, training.scale()), 110'000, training);
   dictionaries.store(training.model);
 
   const BoostingSet set(training.pairs.slice(0, boosted).on_frame(1), dictionaries, training);
@@ -139,7 +171,7 @@ class AdaBoost final : public DictionaryMethod {
         weights_(get_matrix(model, "weights", model.extent("weights", 0), positions_.count())),
         shares_(get_matrix(model, "coefficients", weights_.rows(), 1)),
         neighbourhoods_(neighbourhoods_for(settings, gram())),
-        lambda_(settings.number("lambda")),
+        lambda_(Penalties(settings, scale()).lambda),
         c_(settings.number("c")),
         steps_(settings.integer("back-projections")) {
     shares_ /= shares_.sum();
@@ -202,7 +234,7 @@ MethodSpec adaboost_method() {
           .family = MethodSpec::Family::patches,
           .frame = {64, 64},
           .options = dictionary_options(
-              "512", {sparsity_option(),
+              "768", {sparsity_option(),
                       {"coder", choice, "lasso", "How patches are coded", 0, 0, {"lasso", "anr"}},
                       lambda_option("0.0001"),
                       neighbourhood_option(),
@@ -214,7 +246,7 @@ MethodSpec adaboost_method() {
                        0,
                        0,
                        {"linear", "square", "exponential"}},
-                      {"theta", number, "0.001", "Weight of the true patch in equation 26", 0, 100},
+                      {"theta", number, "0.01", "Weight of the true patch in equation 26", 0, 100},
                       {"boosting-faces", integer, "40",
                        "Faces kept from the dictionary; at most a fifth", 1, 10000},
                       {"c", number, "0.001", "Trust in the ensemble in equation 34", 0, 1000},

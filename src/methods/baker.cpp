@@ -4,9 +4,8 @@
 // position lends its high-resolution gradient, and the result is the MAP picture that has those
 // gradients and shrinks to the input.
 
-#include <utility>
-
 #include "image/degradation.hpp"
+#include "image/gradient.hpp"
 #include "image/resample.hpp"
 #include "methods/method.hpp"
 #include "methods/pairs.hpp"
@@ -50,31 +49,6 @@ Matrix parent_structures(const Plane& low, int levels) {
   }
   return structures;
 }
-
-/// Forward differences, zero in the last column and row.
-struct Gradient {
-  Plane across;
-  Plane down;
-
-  static Gradient of(const Plane& plane) {
-    Gradient gradient{Plane::Zero(plane.rows(), plane.cols()),
-                      Plane::Zero(plane.rows(), plane.cols())};
-    const auto width = plane.cols() - 1, height = plane.rows() - 1;
-    gradient.across.leftCols(width) = plane.rightCols(width) - plane.leftCols(width);
-    gradient.down.topRows(height) = plane.bottomRows(height) - plane.topRows(height);
-    return gradient;
-  }
-
-  Plane adjoint() const {
-    Plane result = Plane::Zero(across.rows(), across.cols());
-    const auto width = across.cols() - 1, height = across.rows() - 1;
-    result.rightCols(width) += across.leftCols(width);
-    result.leftCols(width) -= across.leftCols(width);
-    result.bottomRows(height) += down.topRows(height);
-    result.topRows(height) -= down.topRows(height);
-    return result;
-  }
-};
 
 void store_faces(const Training& training) {
   const std::vector<Pair> pairs = training.pairs.on_frame(1);
@@ -140,20 +114,9 @@ class Baker final : public LumaMethod {
     const auto hessian_times = [&](const Plane& plane) -> Plane {
       return spread(shrink(plane)) + prior_ * Gradient::of(plane).adjoint();
     };
-    Plane high = interpolate(low, scale());
-    Plane residual =
-        spread(low) + prior_ * predict_gradient(low, to_frame).adjoint() - hessian_times(high);
-    Plane direction = residual;
-    float energy = residual.square().sum();
-    for (int step = 0; step < kDescentSteps && energy > 1e-8F; ++step) {
-      const Plane curved = hessian_times(direction);
-      const float length = energy / (direction * curved).sum();
-      high += length * direction;
-      residual -= length * curved;
-      const float previous = std::exchange(energy, residual.square().sum());
-      direction = residual + energy / previous * direction;
-    }
-    return high;
+    const Plane start = interpolate(low, scale());
+    const Plane target = spread(low) + prior_ * predict_gradient(low, to_frame).adjoint();
+    return start + conjugate_gradients(hessian_times, target - hessian_times(start), kDescentSteps);
   }
 
   Degradation degradation_;

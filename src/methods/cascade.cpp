@@ -11,7 +11,8 @@ namespace {
 
 class Cascade final : public LumaMethod {
  public:
-  Cascade(const ModelFile& model, const Settings& settings) : LumaMethod(model.info()) {
+  Cascade(const ModelFile& model, const Settings& settings)
+      : LumaMethod(model.info()), degradation_(typical_degradation(model.info().degradation)) {
     for (int index = 0; index < settings.integer("stages"); ++index) {
       const cascade::Regions& regions =
           stages_.emplace_back(cascade::load_stage(model, settings, index)).regions;
@@ -29,11 +30,15 @@ class Cascade final : public LumaMethod {
 
  private:
   Plane enlarge_luma(const Plane& low, const Similarity& to_frame) const override {
-    Plane estimate = interpolate(low, scale());
-    for (const cascade::Stage& stage : stages_) stage.correct(low, to_frame, scale(), estimate);
+    Plane estimate = cascade::constrained(interpolate(low, scale()), low, degradation_);
+    for (const cascade::Stage& stage : stages_) {
+      estimate += stage.correction({low, estimate, to_frame}, size_of(low), scale());
+      estimate = cascade::constrained(std::move(estimate), low, degradation_);
+    }
     return estimate;
   }
 
+  Degradation degradation_;
   std::vector<cascade::Stage> stages_;
   Planes weights_;
 };
@@ -47,11 +52,11 @@ MethodSpec cascade_method() {
       .summary = "Stages of position-aware anchored regressors; trains in under a minute",
       .family = MethodSpec::Family::patches,
       .max_faces = 8000,
-      .options = {{"stages", integer, "5", "Rounds of correction", 1, 32},
+      .options = {{"stages", integer, "4", "Rounds of correction", 1, 32},
                   {"region", integer, "5", "Side of a region in low-resolution pixels", 2, 256},
                   {"anchors", integer, "32", "Regressors to a region", 2, cascade::kMaxAnchors},
-                  {"ridge", number, "10", "Pull of each regressor toward its region's", 1e-3, 1e6},
-                  {"pairs", integer, "5000",
+                  {"ridge", number, "1", "Pull of each regressor toward its region's", 1e-3, 1e6},
+                  {"pairs", integer, "7000",
                    "Faces are mirrored and shifted until there are this many", 1, 1e6}},
       .train = cascade::train_stages,
       .load = load_as<Cascade>};

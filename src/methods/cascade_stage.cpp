@@ -1,23 +1,30 @@
 #include "methods/cascade_stage.hpp"
 
 #include "base/simd.hpp"
-#include "image/resample.hpp"
+#include "image/sharpness.hpp"
+#include "patch/back_projection.hpp"
 #include "patch/grid.hpp"
 
 namespace facesr::cascade {
 namespace {
-float knob(const char* n, float d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-const float kPositionWeight = knob("POS", 0.3F);
-const float kSizeWeight = knob("SIZEW", 0.3F);
-const float kFlat = knob("FLAT", 0.5F);
 
 constexpr int kLowArea = 25;
 constexpr int kPixelFeatures = kLowArea + 36;
+constexpr int kSlopes = 60;
 /// Features are in this many grey levels, so that regressors suit half precision.
 constexpr float kFeatureUnit = 32;
+/// How much place, size and sharpness count in a key, beside the patch's look.
+constexpr float kContextWeight = 0.3F;
+
+using SlopesAcross = Eigen::Array<float, 6, 5, Eigen::RowMajor>;
+using SlopesDown = Eigen::Array<float, 5, 6, Eigen::RowMajor>;
+
+SlopesAcross centre_weights() {
+  constexpr float kSigma = 1.2F;
+  const Eigen::Array<float, 6, 1> bell =
+      (Eigen::Array<float, 6, 1>::LinSpaced(-2.5F, 2.5F).square() / (-2 * kSigma * kSigma)).exp();
+  return bell.matrix() * (bell.head<5>() + bell.tail<5>()).matrix().transpose();
+}
 
 /// A tent: neighbouring corrections fade into each other, and their weights sum to one.
 Eigen::ArrayXf tent(int scale) {
@@ -38,7 +45,8 @@ Eigen::ArrayXf tent_coverage(int length, int scale) {
 
 Regions::Regions(Size frame, int side, int stage)
     : side_(side),
-      offset_(stage * (side * 2 / 5 + (side < 5 ? 1 : 0)) % side),
+      // Steps of the golden ratio keep successive stages' borders apart.
+      offset_(static_cast<int>(std::lround(0.382 * stage * side)) % side),
       cells_{std::max(1, (frame.width + offset_ + side * 2 / 3) / side),
              std::max(1, (frame.height + offset_ + side * 2 / 3) / side)} {}
 
@@ -61,28 +69,37 @@ StageInput::StageInput(const Plane& low, const Plane& estimate, const Similarity
       half_(crop_replicating(resize(estimate, size_of(low) * 2), grow(whole(size_of(low) * 2), 2)) /
             kFeatureUnit),
       to_frame_(to_frame),
-      size_key_(kSizeWeight * std::log(to_frame.zoom())) {}
+      size_key_(kContextWeight * std::log(to_frame.zoom())),
+      sharpness_key_(kContextWeight * sharpness_of(low)) {}
 
 void StageInput::describe(int x, int y, const Regions& regions, int region, float* features,
                           float* key) const {
-  using Pixels = Eigen::Array<float, kPixelFeatures, 1>;
-  copy_patch(half_, {2 * x, 2 * y, 6, 6}, copy_patch(low_, {x, y, 5, 5}, features));
-  auto pixels = Pixels::Map(features);
-  const float mean = pixels.head<kLowArea>().mean();
-  pixels -= mean;
-  features[kPixelFeatures] = 1;
-  features[kPixelFeatures + 1] = (mean - 128 / kFeatureUnit) / 2;
-  features[kPixelFeatures + 2] = 0;
+  static const SlopesAcross across_weights = centre_weights();
+  static const SlopesDown down_weights = across_weights.transpose();
+  const auto patch = half_.block<6, 6>(2 * y, 2 * x);
+  SlopesAcross::Map(key) = (patch.rightCols<5>() - patch.leftCols<5>()) * across_weights;
+  SlopesDown::Map(key + kSlopes / 2) = (patch.bottomRows<5>() - patch.topRows<5>()) * down_weights;
+  auto slopes = Eigen::Vector<float, kSlopes>::Map(key);
+  const float contrast = slopes.norm();
+  slopes *= 1 / (contrast + 1);  // Flat patches, whose direction is noise, stay near zero.
 
-  Pixels::Map(key) = pixels * (1 / (pixels.matrix().norm() + kFlat));
   const Point point = in_frame(x, y);
   const Point centre = regions.centre(region);
-  const auto across = [&](float offset) {
-    return kPositionWeight * std::clamp(offset / static_cast<float>(regions.side()), -1.F, 1.F);
+  const auto place = [&](float offset) {
+    return kContextWeight * std::clamp(offset / static_cast<float>(regions.side()), -1.F, 1.F);
   };
-  key[kPixelFeatures] = across(point.x - centre.x);
-  key[kPixelFeatures + 1] = across(point.y - centre.y);
-  key[kPixelFeatures + 2] = size_key_;
+  key[kSlopes] = place(point.x - centre.x);
+  key[kSlopes + 1] = place(point.y - centre.y);
+  key[kSlopes + 2] = size_key_;
+  key[kSlopes + 3] = sharpness_key_;
+
+  copy_patch(half_, {2 * x, 2 * y, 6, 6}, copy_patch(low_, {x, y, 5, 5}, features));
+  auto pixels = Eigen::Array<float, kPixelFeatures, 1>::Map(features);
+  const float mean = pixels.head<kLowArea>().mean();
+  pixels -= mean;
+  features[kPixelFeatures] = (mean - 128 / kFeatureUnit) / 2;
+  features[kPixelFeatures + 1] = contrast;
+  features[kPixelFeatures + 2] = 1;
 }
 
 Anchors::Anchors(const MatrixView& centres)
@@ -110,26 +127,26 @@ std::array<int, kNearest> Anchors::nearest(const float* key) const {
   return best;
 }
 
-void Stage::correct(const Plane& low, const Similarity& to_frame, int scale,
-                    Plane& estimate) const {
+Plane Stage::correction(const StageInput& input, Size low, int scale) const {
   const int side = correction_side(scale);
   const int area = side * side;
   const Eigen::VectorXf line = tent(scale);
   const Matrix window = line * line.transpose() / kNearest;
 
-  const StageInput input(low, estimate, to_frame);
-  Plane sum = Plane::Zero(estimate.rows() + side - scale, estimate.cols() + side - scale);
+  const Rect high = whole(low * scale);
+  const Rect bordered = grow(high, scale / 2);
+  Plane sum = Plane::Zero(bordered.height, bordered.width);
   std::array<float, kFeatures> features;
   std::array<float, kKeyLength> key;
   Matrix first(side, side);
   Matrix second(side, side);
-  for (int y = 0; y < height_of(low); ++y) {
-    for (int x = 0; x < width_of(low); ++x) {
+  for (int y = 0; y < low.height; ++y) {
+    for (int x = 0; x < low.width; ++x) {
       const int region = regions.at(input.in_frame(x, y));
       input.describe(x, y, regions, region, features.data(), key.data());
       const auto regress = [&](std::ptrdiff_t anchor, Matrix& out) {
-        simd::weighted_sum(features.data(), kFeatures,
-                           &regressors[(first_regressor[region] + anchor) * kFeatures * area], area,
+        const std::ptrdiff_t index = region * anchors[region].count() + anchor;
+        simd::weighted_sum(features.data(), kFeatures, &regressors[index * kFeatures * area], area,
                            out.data());
       };
       const auto [nearest, next] = anchors[region].nearest(key.data());
@@ -139,12 +156,17 @@ void Stage::correct(const Plane& low, const Similarity& to_frame, int scale,
       simd::add_patch(first.data(), side, &sum(y * scale, x * scale), width_of(sum));
     }
   }
-  const Eigen::ArrayXf across = tent_coverage(width_of(low), scale).inverse();
-  const Eigen::ArrayXf down = tent_coverage(height_of(low), scale).inverse();
-  for (int y = 0; y < height_of(estimate); ++y) {
-    estimate.row(y) +=
-        sum.row(y + scale / 2).segment(scale / 2, estimate.cols()) * down[y] * across.transpose();
-  }
+  Plane result = part(sum, relative_to(bordered, high));
+  const Eigen::ArrayXf across = tent_coverage(low.width, scale).inverse();
+  const Eigen::ArrayXf down = tent_coverage(low.height, scale).inverse();
+  for (int y = 0; y < high.height; ++y) result.row(y) *= down[y] * across.transpose();
+  return result;
+}
+
+Plane constrained(Plane estimate, const Plane& low, const Degradation& degradation) {
+  if (degradation.noise > 0) return estimate;
+  const int scale = width_of(estimate) / width_of(low);
+  return back_project(estimate, low, degradation.shrinker(size_of(estimate), scale), 0, 6);
 }
 
 }  // namespace facesr::cascade

@@ -4,15 +4,17 @@
 
 #include "base/matrix.hpp"
 #include "face/placement.hpp"
+#include "image/degradation.hpp"
 
 /// The geometry of one stage of `cascade`, shared by its training and its use.
 namespace facesr::cascade {
 
 /// A pixel's features: the 5x5 input patch and a 6x6 patch of the estimate at twice the input's
-/// resolution, less the input patch's mean; then a constant.
+/// resolution, less the input patch's mean; then that mean, the contrast and a constant.
 inline constexpr int kFeatures = 64;
-/// Its key, for choosing anchors: the features at unit length, with position and size in the last
-/// three places.
+/// Its key, which chooses the anchors: the 60 slopes of the estimate's patch, weighted toward the
+/// centre and scaled to about unit length; then its place in the region, and the face's size
+/// and sharpness.
 inline constexpr int kKeyLength = 64;
 /// Each pixel takes the mean of this many anchors' corrections.
 inline constexpr int kNearest = 2;
@@ -56,6 +58,7 @@ class StageInput {
   Plane half_;
   Similarity to_frame_;
   float size_key_ = 0;
+  float sharpness_key_ = 0;
 };
 
 /// A region's anchors, laid out for searching.
@@ -73,15 +76,17 @@ class Anchors {
   Vector half_norms_;
 };
 
-/// One trained stage. Regressors are in half precision, `kFeatures` rows each.
+/// One trained stage.
 struct Stage {
   Regions regions;
   std::vector<Anchors> anchors;
-  std::vector<int> first_regressor;
+  /// In half precision: for each region and each of its anchors, `kFeatures` rows.
   std::vector<std::uint16_t> regressors;
 
-  /// Adds this stage's correction to `estimate`.
-  void correct(const Plane& low, const Similarity& to_frame, int scale, Plane& estimate) const;
+  Plane correction(const StageInput& input, Size low, int scale) const;
 };
+
+/// The estimate, made to shrink back to the input if the model's degradation is exactly known.
+Plane constrained(Plane estimate, const Plane& low, const Degradation& degradation);
 
 }  // namespace facesr::cascade

@@ -104,13 +104,10 @@ class StageFitter {
 
   int region_count() const { return regions_.count(); }
 
-  /// Each region's weight after one round of boosting on what is still wrong there.
+  /// Each region's weight after one round of boosting on what is still wrong there. Reports show
+  /// them. Sharing out the anchors by them measured no better than sharing evenly.
   Vector weights() const {
     const Vector even = Vector::Constant(region_count(), 1.F / static_cast<float>(region_count()));
-    if (getenv("WEIGHT") && atoi(getenv("WEIGHT")) == 2) {
-      Vector e = errors_.colwise().sum();
-      return e / e.sum();
-    }
     return boost(even, errors_.cwiseSqrt(), Loss::square).next_weights;
   }
 
@@ -128,11 +125,9 @@ class StageFitter {
 
     const Anchors anchors(fit.centres);
     std::vector<Moments> moments(anchor_count, Moments(side_ * side_));
-    static const int soft = getenv("SOFT") ? atoi(getenv("SOFT")) : 2;
     for (const Site& site : sites) {
       describe(site, region, sample, keys.data());
-      const auto near = anchors.nearest(keys.data());
-      for (int i = 0; i < soft; ++i) moments[near[i]].add(sample);
+      moments[anchors.nearest(keys.data())[0]].add(sample);
     }
 
     // Each anchor's regressor is shrunk toward its region's, which has seen far more faces.
@@ -169,28 +164,41 @@ class StageFitter {
   Matrix errors_;
 };
 
+/// Adds a correction to a face's estimate, and readies the face for the next stage.
+void advance(Learner& learner, const Plane& correction, const Training& training) {
+  const Plane next = constrained(learner.estimate + correction, learner.low,
+                                 typical_degradation(training.model.info().degradation));
+  learner.missing -=
+      crop_replicating(next - learner.estimate, grow(whole(size_of(next)), training.scale() / 2));
+  learner.estimate = next;
+  learner.input = StageInput(learner.low, learner.estimate, learner.to_frame);
+}
+
 std::vector<Learner> make_learners(const Training& training) {
-  const int scale = training.scale();
   std::vector<Pair> pairs =
       training.pairs.as_in_photos(training.pairs.copies_for(training.settings.integer("pairs")));
   std::vector<Learner> learners(pairs.size());
   training.workers.for_each(pairs.size(), [&](int i) {
-    Pair pair = std::move(pairs[i]);
-    Plane estimate = interpolate(pair.low, scale);
-    Plane missing =
-        crop_replicating(pair.high - estimate, grow(whole(size_of(estimate)), scale / 2));
-    learners[i] = {std::move(pair.low), std::move(estimate), std::move(missing), pair.to_frame};
-    learners[i].input = StageInput(learners[i].low, learners[i].estimate, pair.to_frame);
+    const Pair pair = std::move(pairs[i]);
+    const Rect bordered = grow(whole(size_of(pair.high)), training.scale() / 2);
+    learners[i] = {pair.low, 0 * pair.high, crop_replicating(pair.high, bordered), pair.to_frame};
+    advance(learners[i], interpolate(pair.low, training.scale()), training);
   });
   return learners;
 }
 
-void advance(Learner& learner, const Stage& stage, int scale) {
-  const Plane before = learner.estimate;
-  stage.correct(learner.low, learner.to_frame, scale, learner.estimate);
-  learner.missing -=
-      crop_replicating(learner.estimate - before, grow(whole(size_of(before)), scale / 2));
-  learner.input = StageInput(learner.low, learner.estimate, learner.to_frame);
+void fit_stage(const std::vector<Learner>& learners, const Training& training, int stage) {
+  const StageFitter fitter(learners, training, stage);
+  std::vector<Matrix> centres(fitter.region_count());
+  std::vector<Matrix> regressors(fitter.region_count());
+  training.workers.for_each(centres.size(), [&](int region) {
+    RegionFit fit = fitter.fit(region, training.settings.integer("anchors"));
+    centres[region] = std::move(fit.centres);
+    regressors[region] = std::move(fit.regressors);
+  });
+  put_matrix(training.model, array_name(stage, "weights"), fitter.weights());
+  put_matrix(training.model, array_name(stage, "anchors"), stack(centres));
+  put_matrix(training.model, array_name(stage, "regressors"), stack(regressors));
 }
 
 }  // namespace
@@ -200,58 +208,32 @@ std::string array_name(int stage, std::string_view array) {
 }
 
 void train_stages(const Training& training) {
-  const Workers& workers = training.workers;
   std::vector<Learner> learners = make_learners(training);
   const int stages = training.settings.integer("stages");
   for (int stage = 0; stage < stages; ++stage) {
-    workers.report("fitting stages", static_cast<double>(stage) / stages);
-    const StageFitter fitter(learners, training, stage);
-    const Vector weights = fitter.weights();
-    const int regions = fitter.region_count();
-    Matrix counts = Matrix::Constant(1, regions, training.settings.integer("anchors"));
-    if (getenv("WEIGHT"))
-      counts = (counts.array() * weights.array() * regions).round().max(2).min(kMaxAnchors);
-    std::vector<RegionFit> fits(regions);
-    workers.for_each(regions,
-                     [&](int region) { fits[region] = fitter.fit(region, counts(region)); });
-
-    std::vector<Matrix> centres, regressors;
-    for (RegionFit& fit : fits) {
-      centres.push_back(std::move(fit.centres));
-      regressors.push_back(std::move(fit.regressors));
-    }
-    put_matrix(training.model, array_name(stage, "weights"), weights, Precision::single);
-    put_matrix(training.model, array_name(stage, "counts"), counts);
-    put_matrix(training.model, array_name(stage, "anchors"), stack(centres));
-    put_matrix(training.model, array_name(stage, "regressors"), stack(regressors));
-
+    training.workers.report("fitting stages", static_cast<double>(stage) / stages);
+    fit_stage(learners, training, stage);
     if (stage + 1 == stages) break;
     const Stage stored = load_stage(training.model, training.settings, stage);
-    workers.for_each(learners.size(),
-                     [&](int i) { advance(learners[i], stored, training.scale()); });
+    training.workers.for_each(learners.size(), [&](int i) {
+      advance(learners[i],
+              stored.correction(learners[i].input, size_of(learners[i].low), training.scale()),
+              training);
+    });
   }
-  workers.report("fitting stages", 1);
 }
 
 Stage load_stage(const ModelFile& model, const Settings& settings, int index) {
   const ModelInfo& info = model.info();
-  Stage stage{Regions(info.frame / info.scale, settings.integer("region"), index), {}, {}, {}};
-  const Matrix counts =
-      get_matrix(model, array_name(index, "counts"), 1, stage.regions.count()).array().floor();
-  if (counts.minCoeff() < 1 || counts.maxCoeff() > kMaxAnchors) {
-    fail(ErrorCode::bad_model, "the model has a region with an impossible number of anchors");
-  }
-  const auto total = static_cast<Eigen::Index>(counts.cast<double>().sum());
+  const Regions regions(info.frame / info.scale, settings.integer("region"), index);
+  const Eigen::Index each = settings.integer("anchors");
+  const Eigen::Index total = regions.count() * each;
+  const Eigen::Index side = correction_side(info.scale);
   const Matrix centres = get_matrix(model, array_name(index, "anchors"), total, kKeyLength);
-  int first = 0;
-  for (const int count : counts.cast<int>().reshaped()) {
-    stage.first_regressor.push_back(first);
-    stage.anchors.emplace_back(centres.middleRows(first, count));
-    first += count;
-  }
-  const int side = correction_side(info.scale);
-  stage.regressors =
-      model.halves(array_name(index, "regressors"), {total * kFeatures, side * side});
+  Stage stage{
+      regions, {}, model.halves(array_name(index, "regressors"), {total * kFeatures, side * side})};
+  for (Eigen::Index first = 0; first < total; first += each)
+    stage.anchors.emplace_back(centres.middleRows(first, each));
   return stage;
 }
 

@@ -7,13 +7,12 @@
 #include "model/matrices.hpp"
 #include "patch/back_projection.hpp"
 #include "patch/features.hpp"
-#include "sparse/dictionary.hpp"
-#include "sparse/omp.hpp"
 
 namespace facesr {
 namespace {
 
 constexpr float kWhite = 255;
+constexpr int kZeydeSamples = 200'000;
 constexpr double kKeptEnergy = 0.999;
 
 }  // namespace
@@ -64,23 +63,25 @@ PatchSamples sample_patches(const PairSource& faces, int count, const Training& 
   return {std::move(projection), std::move(features), stack(details)};
 }
 
-CoupledDictionaries learn_as_zeyde(const PairSource& faces, const Training& training) {
-  const int atoms = training.settings.integer("atoms");
-  const int sparsity = training.settings.integer("sparsity");
-  PatchSamples samples = sample_patches(faces, 200'000, training);
+CoupledDictionaries learn_as_zeyde(const PairSource& faces, const Coder& coder, int coded,
+                                   const Training& training) {
+  const Settings& settings = training.settings;
+  PatchSamples samples = sample_patches(faces, kZeydeSamples, training);
   Random random(training.seed);
-  Matrix low = learn_by_ksvd(samples.features, atoms, sparsity,
-                             training.settings.integer("iterations"), random, training.workers);
-  const auto coder = [&](const Matrix& gram, const MatrixView& correlations) {
-    return matching_pursuit(gram, correlations, sparsity);
-  };
-  Matrix high = fit_dictionary(encode(samples.features, low, coder, training.workers),
-                               samples.details, atoms);
+  Matrix low =
+      learn_by_ksvd(samples.features, settings.integer("atoms"), settings.integer("sparsity"),
+                    settings.integer("iterations"), random, training.workers);
+  const auto some = Eigen::seq(0, Eigen::last, (samples.features.rows() + coded - 1) / coded);
+  const std::vector<Code> codes =
+      encode(samples.features(some, Eigen::all), low, coder, training.workers);
+  Matrix high = fit_dictionary(codes, samples.details(some, Eigen::all), rows_of(low));
   return {std::move(samples.projection), std::move(low), std::move(high)};
 }
 
 void train_as_zeyde(const Training& training) {
-  learn_as_zeyde(training.pairs, training).store(training.model);
+  learn_as_zeyde(training.pairs, pursuit_coder(training.settings.integer("sparsity")),
+                 2 * kZeydeSamples, training)
+      .store(training.model);
 }
 
 std::vector<OptionSpec> dictionary_options(std::string_view atoms, std::vector<OptionSpec> more) {

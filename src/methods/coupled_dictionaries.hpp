@@ -3,7 +3,7 @@
 #include "methods/method.hpp"
 #include "methods/pairs.hpp"
 #include "patch/grid.hpp"
-#include "sparse/code.hpp"
+#include "sparse/dictionary.hpp"
 
 /// What `scsr`, `zeyde`, `anr` and `adaboost` share: one code describes both a patch's features and
 /// the detail that interpolation misses there. Pixels run from 0 to 1 here, as in the authors'
@@ -36,7 +36,9 @@ Matrix details_of(const Pair& pair, const PatchGrid& grid, int scale);
 PatchSamples sample_patches(const PairSource& faces, int count, const Training& training);
 
 /// Zeyde's way: K-SVD on the features, then least squares for the details (Mao's equations 5-7).
-CoupledDictionaries learn_as_zeyde(const PairSource& faces, const Training& training);
+/// The least squares uses the codes that `coder` gives for at most `coded` patches.
+CoupledDictionaries learn_as_zeyde(const PairSource& faces, const Coder& coder, int coded,
+                                   const Training& training);
 void train_as_zeyde(const Training& training);
 
 /// Patch, overlap, atoms and iterations, then `more`.

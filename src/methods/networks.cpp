@@ -8,6 +8,19 @@
 namespace facesr {
 namespace {
 
+/// The brightest less the darkest of the 5x5 pixels around each pixel.
+Plane local_range(const Plane& plane) {
+  const auto brightest = [size = size_of(plane)](const Plane& padded) {
+    Plane across = padded.leftCols(size.width);
+    for (int x = 1; x < 5; ++x) across = across.max(padded.middleCols(x, size.width));
+    Plane result = across.topRows(size.height);
+    for (int y = 1; y < 5; ++y) result = result.max(across.middleRows(y, size.height));
+    return result;
+  };
+  const Plane padded = crop_replicating(plane, grow(whole(size_of(plane)), 2));
+  return brightest(padded) + brightest(-padded);
+}
+
 class Network final : public Method {
  public:
   Network(const ModelFile& model, const Settings& settings)
@@ -19,7 +32,8 @@ class Network final : public Method {
       return Planes(3, enlarge({low[0]}, {})[0]);
     }
     Planes high = interpolate(low, runtime_.architecture().scale);
-    runtime_.add_detail(low, high);
+    // Where nothing varies there is nothing to restore: margins and solid colours stay exact.
+    runtime_.add_detail(low, local_range(luma(low)).min(1.F), high);
     return high;
   }
 

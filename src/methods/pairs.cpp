@@ -60,10 +60,7 @@ std::vector<Pair> PairSource::draw_all(Draw draw, int copies) const {
 Pair PairSource::from_crop(const TrainingFace& source, int copy, Random& random) const {
   Plane high = view_of(source, copy).luma;
   if (copy < 2) return {.high = std::move(high)};
-  // Whole pixels, so that nothing is blurred; they are enough to reach every sampling phase.
-  const int reach = info_.scale * 3 / 4;
-  const auto shift = [&] { return random.below(2 * reach + 1) - reach; };
-  return {.high = crop_replicating(high, {shift(), shift(), width_of(high), height_of(high)})};
+  return {.high = warp(high, jitter(info_.frame, 0.015F, random), info_.frame)};
 }
 
 Pair PairSource::warped(const TrainingFace& source, int copy, Random& random) const {

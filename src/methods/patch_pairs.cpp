@@ -9,16 +9,21 @@
 
 #include "base/fail.hpp"
 #include "base/simd.hpp"
+#include "image/degradation.hpp"
 #include "methods/method.hpp"
 #include "methods/pairs.hpp"
 #include "methods/patch_options.hpp"
 #include "model/matrices.hpp"
+#include "patch/back_projection.hpp"
 #include "patch/weights.hpp"
 
 namespace facesr {
 namespace {
 
-constexpr int kWindowMargin = 2;
+/// Maps that must suit every camera are timid, so the result is pulled part of the way toward
+/// agreement with the input. This is the weight of the maps' own answer.
+constexpr float kPhotoTrust = 0.06F;
+constexpr int kWindowMargin = 3;
 constexpr int kWindowSide = 2 * kWindowMargin + 1;
 constexpr int kWindowArea = kWindowSide * kWindowSide;
 constexpr Size kCells{6, 8};
@@ -119,6 +124,7 @@ class PatchPairs final : public LumaMethod {
  public:
   PatchPairs(const ModelFile& model, const Settings& settings)
       : LumaMethod(model.info()),
+        degradation_(typical_degradation(model.info().degradation)),
         grid_(frame(), patch_shape(settings)),
         frame_maps_(get_matrix(model, "frame_maps", grid_.count() * (grid_.shape().area() + 1),
                                grid_.shape().area() * scale() * scale())),
@@ -131,7 +137,8 @@ class PatchPairs final : public LumaMethod {
     const bool fills_frame = size_of(low) == frame() && to_frame == Similarity();
     Plane high = fills_frame ? on_frame(centred) : in_photo(centred, to_frame);
     high += kPatchOffset;
-    return high;
+    if (fills_frame) return high;
+    return back_project(high, low, degradation_.shrinker(size_of(high), scale()), kPhotoTrust, 3);
   }
 
   /// `input` ends in a 1, for the map's constant row.
@@ -160,6 +167,7 @@ class PatchPairs final : public LumaMethod {
     });
   }
 
+  Degradation degradation_;
   PatchGrid grid_;
   Matrix frame_maps_;
   Matrix photo_maps_;
@@ -171,9 +179,9 @@ MethodSpec patch_pairs_method() {
   return {.name = "patch-pairs",
           .summary = "Weighted patch pairs at fixed positions (Moallem et al.)",
           .family = MethodSpec::Family::patches,
-          .options = {patch_option("4"),
+          .options = {patch_option("5"),
                       overlap_option("-1"),
-                      {"ridge", OptionSpec::Type::number, "100",
+                      {"ridge", OptionSpec::Type::number, "10",
                        "Added to the diagonal of V, in squared grey levels", 1e-3, 1e9}},
           .train = train_patch_pairs,
           .load = load_as<PatchPairs>};

@@ -4,7 +4,6 @@
 // of unit length before coding, and lambda weighs half the squared error.
 
 #include "methods/coupled_dictionaries.hpp"
-#include "sparse/dictionary.hpp"
 #include "sparse/lasso.hpp"
 
 namespace facesr {
@@ -28,7 +27,7 @@ void train_scsr(const Training& training) {
 
   // Equation 3 divides each half by its dimension so that neither dominates. PCA has changed the
   // dimensions, so the halves are balanced by their energy.
-  const float balance = features.norm() / std::max(details.norm(), 1e-6F);
+  const float balance = (features.norm() + 1e-6F) / (details.norm() + 1e-6F);
   Matrix joint(features.rows(), features.cols() + details.cols());
   joint << features, balance * details;
   joint /= std::sqrt(2.F);
@@ -44,9 +43,7 @@ void train_scsr(const Training& training) {
       atoms.rightCols(details.cols()).array().colwise() / (balance * atom_lengths)};
 
   // The penalty shrinks codes. Yang makes up for it with a factor of 1.2; this fits the factor.
-  const auto coder = [&](const Matrix& gram, const MatrixView& correlations) {
-    return lasso(gram, correlations, columns_of(features), 2 * settings.number("lambda"));
-  };
+  const Coder coder = lasso_coder(columns_of(features), 2 * settings.number("lambda"));
   const std::vector<Code> codes = encode(features, dictionaries.low, coder, training.workers);
   Matrix decoded = Matrix::Zero(details.rows(), details.cols());
   for (int i = 0; i < rows_of(decoded); ++i)

@@ -22,7 +22,7 @@ constexpr std::size_t kPrefixBytes = sizeof(std::uint64_t);
 constexpr std::size_t kMaxHeaderBytes = 1 << 22;
 constexpr const char* kMetadata = "__metadata__";
 
-std::size_t width_of(Precision precision) { return precision == Precision::half ? 2 : 4; }
+std::size_t bytes_of(Precision precision) { return precision == Precision::half ? 2 : 4; }
 
 cv::Mat as_row(const void* data, std::size_t count, Precision precision) {
   return {1, static_cast<int>(count), precision == Precision::half ? CV_16F : CV_32F,
@@ -81,7 +81,7 @@ ModelFile ModelFile::parse(std::string_view bytes) try {
       return value.get<std::size_t>();
     };
     Tensor tensor{type == "F16" ? Precision::half : Precision::single, {}, {}};
-    std::size_t length = width_of(tensor.precision);
+    std::size_t length = bytes_of(tensor.precision);
     for (const json& extent : entry.at("shape")) {
       tensor.shape.push_back(static_cast<std::int64_t>(count(extent)));
       length = count(length * count(extent));
@@ -126,7 +126,7 @@ std::string ModelFile::serialize() const {
 
 void ModelFile::put(const std::string& name, Shape shape, std::span<const float> values,
                     Precision precision) {
-  Tensor tensor{precision, std::move(shape), std::string(values.size() * width_of(precision), 0)};
+  Tensor tensor{precision, std::move(shape), std::string(values.size() * bytes_of(precision), 0)};
   const cv::Mat stored = as_row(tensor.bytes.data(), values.size(), precision);
   as_row(values.data(), values.size(), Precision::single).convertTo(stored, stored.depth());
   tensors_.insert_or_assign(name, std::move(tensor));
@@ -155,7 +155,7 @@ int ModelFile::extent(const std::string& name, std::size_t axis) const {
 
 std::vector<float> ModelFile::floats(const std::string& name, const Shape& shape) const {
   const Tensor& tensor = find(name, shape);
-  std::vector<float> values(tensor.bytes.size() / width_of(tensor.precision));
+  std::vector<float> values(tensor.bytes.size() / bytes_of(tensor.precision));
   const cv::Mat row = as_row(values.data(), values.size(), Precision::single);
   as_row(tensor.bytes.data(), values.size(), tensor.precision).convertTo(row, CV_32F);
   if (!cv::checkRange(row)) fail(ErrorCode::bad_model, "the model's '{}' is not finite", name);
@@ -179,7 +179,7 @@ std::vector<std::uint16_t> ModelFile::halves(const std::string& name, const Shap
 std::int64_t ModelFile::parameter_count() const {
   std::size_t count = 0;
   for (const auto& [name, tensor] : tensors_) {
-    count += tensor.bytes.size() / width_of(tensor.precision);
+    count += tensor.bytes.size() / bytes_of(tensor.precision);
   }
   return static_cast<std::int64_t>(count);
 }

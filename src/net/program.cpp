@@ -16,6 +16,12 @@ const dnnl::engine& cpu() {
   return engine;
 }
 
+bool cpu_has(dnnl::cpu_isa instructions) {
+  // Each instruction set's value holds the bits of those that it includes.
+  const auto wanted = static_cast<unsigned>(instructions);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+}
+
 memory::desc feature_map(int channels, Size size, Type type = feature_type()) {
   return {{1, channels, size.height, size.width}, type, Tag::nhwc};
 }
@@ -55,21 +61,24 @@ dnnl::convolution_forward::primitive_desc describe_convolution(
 
 }  // namespace
 
-Type feature_type() {
-  // Each instruction set's value holds the bits of those that it includes.
-  const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
-  const bool native = (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
-  return native ? Type::bf16 : Type::f32;
-}
+Type feature_type() { return cpu_has(dnnl::cpu_isa::avx512_core_bf16) ? Type::bf16 : Type::f32; }
 
 Weights::Weights(const Architecture& architecture, const ModelFile& model) {
   for (const Layer& layer : architecture.layers) {
     const ModelFile::Shape shape = layer.weight_shape();
     const std::vector<float> kernel = model.floats(layer.name + ".weight", shape);
     const std::vector<float> bias = model.floats(layer.name + ".bias", {layer.outputs});
+    if (!cpu_has(dnnl::cpu_isa::avx512_core) && WinogradConvolution::suits(layer)) {
+      winograd_.try_emplace(static_cast<int>(kernels_.size()), layer, kernel, bias);
+    }
     kernels_.push_back({filled({shape, Type::f32, Tag::oihw}, kernel)});
     biases_.push_back(filled({{layer.outputs}, Type::f32, Tag::x}, bias));
   }
+}
+
+const WinogradConvolution* Weights::winograd(int layer) const {
+  const auto found = winograd_.find(layer);
+  return found == winograd_.end() ? nullptr : &found->second;
 }
 
 memory Weights::kernel(int layer, const memory::desc& layout) {
@@ -111,18 +120,26 @@ void Program::add_convolution(const Layer& layer, int index, Weights& weights) {
   const memory::desc source = feature_map(layer.inputs, from);
   const memory::desc target =
       feature_map(layer.outputs, to, layer.to == kOutput ? Type::f32 : feature_type());
+  if (const WinogradConvolution* winograd = weights.winograd(index)) {
+    workspace_->reserve(layer.to, target.get_size());
+    workspace_->reserve(Workspace::kScratch, winograd->scratch_bytes());
+    steps_.emplace_back([winograd, from, &layer, &workspace = *workspace_] {
+      winograd->run(workspace.floats(layer.from), from, workspace.floats(layer.to),
+                    workspace.floats(Workspace::kScratch));
+    });
+    return;
+  }
   const memory::dims padding(2, layer.padding());
   const auto description = describe_convolution(
       fusing(layer.write == Layer::Write::rectify, layer.write == Layer::Write::add), source,
       memory::desc(layer.weight_shape(), feature_type(), Tag::any), weights.bias(index).get_desc(),
       target, memory::dims(2, layer.stride), padding, padding);
-  steps_.push_back(
-      {dnnl::convolution_forward(description),
-       {{DNNL_ARG_SRC, view(layer.from, source)},
-        {DNNL_ARG_WEIGHTS, weights.kernel(index, description.weights_desc())},
-        {DNNL_ARG_BIAS, weights.bias(index)},
-        {DNNL_ARG_DST, view(unfolds ? Workspace::kUnfolding : layer.to, target)},
-        {DNNL_ARG_SCRATCHPAD, view(Workspace::kScratch, description.scratchpad_desc())}}});
+  add_primitive(dnnl::convolution_forward(description),
+                {{DNNL_ARG_SRC, view(layer.from, source)},
+                 {DNNL_ARG_WEIGHTS, weights.kernel(index, description.weights_desc())},
+                 {DNNL_ARG_BIAS, weights.bias(index)},
+                 {DNNL_ARG_DST, view(unfolds ? Workspace::kUnfolding : layer.to, target)},
+                 {DNNL_ARG_SCRATCHPAD, view(Workspace::kScratch, description.scratchpad_desc())}});
   if (unfolds) {
     // Each pixel holds two rows of two pixels: swapping two axes puts those rows in place.
     const memory::dims axes{to.height, 2, to.width, layer.outputs / 2};
@@ -133,19 +150,25 @@ void Program::add_convolution(const Layer& layer, int index, Weights& weights) {
 
 void Program::add_reorder(const memory& from, const memory& to, bool accumulate) {
   const dnnl::reorder::primitive_desc description(from, to, fusing(false, accumulate));
-  steps_.push_back(
-      {dnnl::reorder(description),
-       {{DNNL_ARG_FROM, from},
-        {DNNL_ARG_TO, to},
-        {DNNL_ARG_SCRATCHPAD, view(Workspace::kScratch, description.scratchpad_desc())}}});
+  add_primitive(dnnl::reorder(description),
+                {{DNNL_ARG_FROM, from},
+                 {DNNL_ARG_TO, to},
+                 {DNNL_ARG_SCRATCHPAD, view(Workspace::kScratch, description.scratchpad_desc())}});
+}
+
+void Program::add_primitive(const dnnl::primitive& primitive,
+                            std::unordered_map<int, memory> arguments) {
+  steps_.emplace_back([primitive, stream = stream_, arguments = std::move(arguments)] {
+    primitive.execute(stream, arguments);
+  });
 }
 
 const float* Program::run() {
   // A larger program may have moved the workspace since the last run.
-  for (const auto& [slot, view] : views_) view.set_data_handle(workspace_->data(slot));
-  for (const Step& step : steps_) step.primitive.execute(stream_, step.arguments);
+  for (const auto& [slot, view] : views_) view.set_data_handle(workspace_->floats(slot));
+  for (const auto& step : steps_) step();
   stream_.wait();
-  return static_cast<const float*>(workspace_->data(kOutput));
+  return workspace_->floats(kOutput);
 }
 
 }  // namespace facesr

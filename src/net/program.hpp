@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <map>
 #include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "facesr/image.hpp"
-#include "net/layers.hpp"
+#include "net/winograd.hpp"
 
 namespace facesr {
 
@@ -20,7 +22,11 @@ class Weights {
   dnnl::memory kernel(int layer, const dnnl::memory::desc& layout);
   const dnnl::memory& bias(int layer) const { return biases_[layer]; }
 
+  /// Null if oneDNN is the faster for this layer on this CPU.
+  const WinogradConvolution* winograd(int layer) const;
+
  private:
+  std::map<int, WinogradConvolution> winograd_;
   std::mutex mutex_;
   std::vector<std::vector<dnnl::memory>> kernels_;  // For each layer; the first is as stored.
   std::vector<dnnl::memory> biases_;
@@ -34,7 +40,7 @@ class Workspace {
   static constexpr int kStaging = kBufferCount + 2;
 
   void reserve(int slot, std::size_t bytes);
-  void* data(int slot) const { return slots_[slot].get_data_handle(); }
+  float* floats(int slot) const { return static_cast<float*>(slots_[slot].get_data_handle()); }
 
  private:
   std::array<dnnl::memory, kBufferCount + 3> slots_;
@@ -47,24 +53,21 @@ class Program {
 
   Size size() const { return size_; }
   /// Where to write the input: normalised RGB pixels, interleaved.
-  float* input() const { return static_cast<float*>(workspace_->data(Workspace::kStaging)); }
+  float* input() const { return workspace_->floats(Workspace::kStaging); }
   /// Returns the output's pixels, interleaved; they last until the workspace is used again.
   const float* run();
 
  private:
-  struct Step {
-    dnnl::primitive primitive;
-    std::unordered_map<int, dnnl::memory> arguments;
-  };
-
   dnnl::memory view(int slot, const dnnl::memory::desc& layout);
+  void add_primitive(const dnnl::primitive& primitive,
+                     std::unordered_map<int, dnnl::memory> arguments);
   void add_convolution(const Layer& layer, int index, Weights& weights);
   void add_reorder(const dnnl::memory& from, const dnnl::memory& to, bool accumulate);
 
   Size size_;
   Workspace* workspace_;
   dnnl::stream stream_;
-  std::vector<Step> steps_;
+  std::vector<std::function<void()>> steps_;
   std::vector<std::pair<int, dnnl::memory>> views_;
 };
 

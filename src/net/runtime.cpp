@@ -7,10 +7,9 @@
 #include "net/program.hpp"
 
 namespace facesr {
-namespace {
 
 /// What one thread needs to run the network, with the programs for the sizes that it saw last.
-class Runner {
+class NetRunner {
  public:
   Program& program_for(Size size, const Architecture& architecture, Weights& weights) {
     constexpr std::size_t kKeptPrograms = 64;
@@ -29,6 +28,8 @@ class Runner {
   std::list<Program> programs_;
 };
 
+namespace {
+
 void write_input(const Planes& low, Size padded, float* out) {
   const Size size = size_of(low[0]);
   for (int y = 0; y < padded.height; ++y) {
@@ -44,13 +45,14 @@ void write_input(const Planes& low, Size padded, float* out) {
 
 /// Adds one colour's blocks of `scale` x `scale` to a plane. A fixed scale makes rows one vector.
 template <int kScale>
-void add_blocks(const float* blocks, int row_length, int scale, float weight, Plane& high) {
+void add_blocks(const float* blocks, int row_length, int scale, const Plane& weights, Plane& high) {
   using Row = Eigen::Array<float, 1, kScale>;
   const std::ptrdiff_t pixel = 3 * scale * scale;
   for (int y = 0; y < height_of(high); ++y) {
     const float* in = blocks + y / scale * row_length * pixel + y % scale * scale;
+    const float* weight = &weights(y / scale, 0);
     for (int x = 0; x < width_of(high); x += scale, in += pixel) {
-      Row::Map(&high(y, x), scale) += weight * Row::Map(in, scale);
+      Row::Map(&high(y, x), scale) += *weight++ * Row::Map(in, scale);
     }
   }
 }
@@ -61,7 +63,7 @@ struct NetRuntime::State {
   State(const Architecture& architecture, const ModelFile& model) : weights(architecture, model) {}
 
   Weights weights;
-  ContextPool<Runner> runners;
+  ContextPool<NetRunner> runners;
 };
 
 NetRuntime::NetRuntime(Architecture architecture, const ModelFile& model)
@@ -72,7 +74,7 @@ NetRuntime::~NetRuntime() = default;
 
 bool NetRuntime::uses_bfloat16() { return feature_type() == dnnl::memory::data_type::bf16; }
 
-void NetRuntime::add_detail(const Planes& low, Planes& high) const {
+void NetRuntime::add_detail(const Planes& low, const Plane& gain, Planes& high) const {
   const OneThreadScope one_thread;
   const Size padded{round_up(width_of(low[0]), kGranule), round_up(height_of(low[0]), kGranule)};
   const auto runner = state_->runners.lend();
@@ -84,8 +86,8 @@ void NetRuntime::add_detail(const Planes& low, Planes& high) const {
   const auto add = scale == 4 ? add_blocks<4> : add_blocks<Eigen::Dynamic>;
   const bool grey = high.size() == 1;
   for (int c = 0; c < 3; ++c, output += scale * scale) {
-    add(output, padded.width, scale, Architecture::kDetailUnit * (grey ? kLumaWeights[c] : 1),
-        high[grey ? 0 : c]);
+    add(output, padded.width, scale,
+        Architecture::kDetailUnit * (grey ? kLumaWeights[c] : 1) * gain, high[grey ? 0 : c]);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace facesr {
 
-/// Runs an `Architecture` on oneDNN, on the calling thread: in bfloat16 where the CPU has it, and
+/// Runs an `Architecture` on the calling thread: on oneDNN in bfloat16 where the CPU has it, and
 /// in single precision elsewhere. Safe to call from many threads.
 class NetRuntime {
  public:
@@ -24,7 +24,8 @@ class NetRuntime {
   const Architecture& architecture() const { return architecture_; }
 
   /// Adds the network's detail for `low`, grey or RGB, to its enlargement `high`.
-  void add_detail(const Planes& low, Planes& high) const;
+  /// `gain` scales it at each pixel of `low`.
+  void add_detail(const Planes& low, const Plane& gain, Planes& high) const;
 
  private:
   struct State;

@@ -75,6 +75,18 @@ Matrix alternate(const Matrix& signals, int atoms, const Coder& coder, bool refi
 
 }  // namespace
 
+Coder pursuit_coder(int sparsity) {
+  return [=](const Matrix& gram, const MatrixView& correlations) {
+    return matching_pursuit(gram, correlations, sparsity);
+  };
+}
+
+Coder lasso_coder(int rank, float lambda) {
+  return [=](const Matrix& gram, const MatrixView& correlations) {
+    return lasso(gram, correlations, rank, lambda);
+  };
+}
+
 std::vector<Code> encode(const Matrix& signals, const Matrix& dictionary, const Coder& coder,
                          const Workers& workers) {
   constexpr int kBatch = 256;
@@ -90,18 +102,14 @@ std::vector<Code> encode(const Matrix& signals, const Matrix& dictionary, const 
 
 Matrix learn_by_ksvd(const Matrix& signals, int atoms, int sparsity, int iterations, Random& random,
                      const Workers& workers) {
-  const auto coder = [&](const Matrix& gram, const MatrixView& correlations) {
-    return matching_pursuit(gram, correlations, sparsity);
-  };
-  return alternate(signals, atoms, coder, /*refit_weights=*/true, iterations, random, workers);
+  return alternate(signals, atoms, pursuit_coder(sparsity), /*refit_weights=*/true, iterations,
+                   random, workers);
 }
 
 Matrix learn_by_lasso(const Matrix& signals, int atoms, float lambda, int iterations,
                       Random& random, const Workers& workers) {
-  const auto coder = [&](const Matrix& gram, const MatrixView& correlations) {
-    return lasso(gram, correlations, columns_of(signals), lambda);
-  };
-  return alternate(signals, atoms, coder, /*refit_weights=*/false, iterations, random, workers);
+  return alternate(signals, atoms, lasso_coder(columns_of(signals), lambda),
+                   /*refit_weights=*/false, iterations, random, workers);
 }
 
 Matrix fit_dictionary(const std::vector<Code>& codes, const Matrix& targets, int atoms) {

@@ -11,6 +11,10 @@ namespace facesr {
 /// From a Gram matrix and a batch of correlations to their codes.
 using Coder = std::function<std::vector<Code>(const Matrix& gram, const MatrixView& correlations)>;
 
+Coder pursuit_coder(int sparsity);
+/// `rank` is the length of the atoms.
+Coder lasso_coder(int rank, float lambda);
+
 std::vector<Code> encode(const Matrix& signals, const Matrix& dictionary, const Coder& coder,
                          const Workers& workers);
 

@@ -26,9 +26,8 @@ void LassoPath::step_toward(float goal) {
   active_.correlate(direction_, slopes_);
 
   // An atom enters when its correlation meets the falling level; urgency is 1 / the distance.
-  const auto gap = [&](const auto& correlations) { return (level_ - correlations).max(1e-20F); };
-  urgency_ = may_enter_.array() * ((1 - slopes_.array()) / gap(correlations_.array()))
-                                      .max((1 + slopes_.array()) / gap(-correlations_.array()));
+  simd::meeting_rates(correlations_.data(), slopes_.data(), may_enter_.data(), level_, atoms,
+                      urgency_.data());
   const int entering = simd::index_of_largest_magnitude(urgency_.data(), atoms);
   const float to_goal = level_ - goal;
   float distance = urgency_[entering] * to_goal > 1 ? 1 / urgency_[entering] : to_goal;

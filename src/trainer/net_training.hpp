@@ -28,9 +28,9 @@ struct NetTraining {
   /// Weights to fine-tune, or a checkpoint to go on from; otherwise training starts afresh.
   const ModelFile* start = nullptr;
   bool resume = false;
-  std::chrono::seconds checkpoint_interval{180};
-  /// Receives a checkpoint, which is also a usable model, at that interval and at the end.
+  /// Receives a checkpoint, which is also a usable model, at each interval and at the end.
   std::function<void(const ModelFile&, const NetTrainingStatus&)> on_checkpoint = {};
+  std::chrono::seconds checkpoint_interval{180};
 };
 
 /// Trains until the option "minutes" or, if it is set, "steps" runs out.

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "base/matrix.hpp"
+#include "facesr/image.hpp"
+#include "net/layers.hpp"
+
+namespace facesr {
+
+/// A 3x3 convolution by Winograd's F(4x4, 3x3) (Lavin and Gray 2016), which needs a quarter of the
+/// multiplications. oneDNN has it only for AVX-512, and it is older CPUs that need it.
+class WinogradConvolution {
+ public:
+  static bool suits(const Layer& layer);
+
+  /// `weights` are ordered (output, input, row, column).
+  WinogradConvolution(const Layer& layer, std::span<const float> weights, std::vector<float> bias);
+
+  std::size_t scratch_bytes() const;
+  /// Pixels are interleaved floats, with zeros beyond the edges.
+  void run(const float* in, Size size, float* out, float* scratch) const;
+
+  /// For the kernel.
+  struct Job {
+    const float* in;
+    float* out;
+    Size size;
+    int inputs;
+    int outputs;
+    Layer::Write write;
+    const float* weights;
+    const float* bias;
+    float* scratch;
+  };
+
+ private:
+  Layer layer_;
+  Matrix weights_;  // For each of a tile's 36 frequencies, inputs by outputs.
+  std::vector<float> bias_;
+};
+
+}  // namespace facesr
