@@ -9,3 +9,12 @@ if(TARGET facesr_trainer)
   add_executable(facesr-train trainer_main.cpp)
   target_link_libraries(facesr-train PRIVATE facesr_commands facesr_trainer)
 endif()
+
+if(TARGET facesr_video)
+  add_executable(facesr-video video_main.cpp)
+  target_link_libraries(facesr-video PRIVATE facesr_commands facesr_video)
+endif()
+
+add_custom_command(TARGET facesr_program POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:facesr_program>
+          -DOUTPUT=${PROJECT_BINARY_DIR}/facesr.1 -P ${PROJECT_SOURCE_DIR}/cmake/ManPage.cmake)

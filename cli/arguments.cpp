@@ -78,7 +78,7 @@ class Command {
   }
 
   void pictures() {
-    inputs("INPUT", "Pictures or folders; - for standard input");
+    inputs("INPUT", "Files or folders; - for standard input");
     app_.add_option("--page", a_.page, "The page of a multi-page file, from 0")
         ->check(CLI::NonNegativeNumber.description(""));
   }
@@ -89,7 +89,7 @@ class Command {
 
   void file_format() {
     app_.add_option("--format", a_.format,
-                    "png (default), jpg, tif, webp, avif, heic, bmp, gif or pnm")
+                    "png (default), jpg, tif, webp, avif, heic, bmp, gif, pnm; mp4, mkv, ...")
         ->type_name("EXT");
     app_.add_flag("--keep-metadata", a_.keep_metadata,
                   "Keep location, the thumbnail and all other metadata");
@@ -110,9 +110,13 @@ class Command {
     list("--model", a_.models, "A model from `facesr train`, which implies its method", repeats)
         ->type_name("FILE");
     app_.add_option("--strength", a_.strength, "From 0 (interpolation) to 1 (default)");
+    report();
+    app_.footer(method_list);
+  }
+
+  void report() {
     app_.add_option("--report", a_.report, "Also write a self-contained HTML page")
         ->type_name("FILE");
-    app_.footer(method_list);
   }
 
   void scale() { app_.add_option("-s,--scale", a_.scale, "From 1 to 8; 4 by default"); }
@@ -169,7 +173,7 @@ class Command {
 };
 
 void declare_commands(CLI::App& app, Arguments& a) {
-  Command upscale(app, a, "upscale", "Enlarge pictures, restoring their faces");
+  Command upscale(app, a, "upscale", "Enlarge pictures and videos, restoring their faces");
   upscale.pictures();
   upscale.output("A file, a folder or -; by default STEM_4x.png here");
   upscale.scale();
@@ -179,9 +183,22 @@ void declare_commands(CLI::App& app, Arguments& a) {
   upscale->add_option("--faces", a.faces, "Write each face here; without -o, nothing else")
       ->type_name("DIR");
   upscale.file_format();
+  upscale->add_flag("--lossless", a.lossless, "Encode video without loss");
 
-  Command detect(app, a, "detect", "List the faces in pictures");
+  Command detect(app, a, "detect", "List the faces in pictures, or the tracks in videos");
   detect.pictures();
+
+  Command fuse(app, a, "fuse", "Join the frames of each face in a clip into one better picture");
+  fuse.inputs("VIDEO", "A video, or a folder of stills")->expected(1);
+  fuse.output("A folder; or a picture, for one face")->required();
+  fuse->add_option("--frame", a.frame, "Fuse at this frame, from 0, instead of each track's best")
+      ->check(CLI::Range(0, 1'000'000'000).description(""));
+  fuse.boxes("Enlarge exactly this part of that frame, without detecting");
+  fuse->add_option("--length", a.length, "The most frames to use for a face; 15 by default")
+      ->check(CLI::Range(1, 255).description(""));
+  fuse->add_flag("--no-prior", a.no_prior, "Use the recorded pixels alone, with no learned detail");
+  fuse.report();
+  fuse.file_format();
 
   Command train(app, a, "train", "Train a model on folders of sharp photos");
   train.inputs("DIR", "Folders or pictures");

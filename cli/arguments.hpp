@@ -35,6 +35,11 @@ struct Arguments {
   bool photos = false;
   std::vector<Box> boxes;
 
+  bool lossless = false;
+  std::optional<int> frame;
+  int length = 15;
+  bool no_prior = false;
+
   std::vector<std::string> degradations;
   std::optional<Size> size;
   std::uint64_t seed = 0;

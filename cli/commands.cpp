@@ -1,10 +1,12 @@
 #include "commands.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "facesr/facesr.hpp"
+#include "jobs/fusion_job.hpp"
 #include "jobs/picture_jobs.hpp"
 #include "jobs/scoring_jobs.hpp"
 
@@ -41,24 +43,39 @@ bool is_bundled(std::string_view method) {
 
 class Program {
  public:
-  Program(const Arguments& arguments, Console& console, NetworkTrainer train_network)
+  Program(const Arguments& arguments, Console& console, const Parts& parts)
       : a_(arguments),
         console_(console),
         workers_(arguments.threads, console.progress()),
-        train_network_(train_network) {}
+        parts_(parts) {}
 
   void run() {
     const std::map<std::string_view, void (Program::*)()> commands{
         {"upscale", &Program::upscale}, {"detect", &Program::detect},   {"train", &Program::train},
         {"eval", &Program::eval},       {"degrade", &Program::degrade}, {"score", &Program::score},
-        {"align", &Program::align},     {"info", &Program::info}};
+        {"align", &Program::align},     {"info", &Program::info},       {"fuse", &Program::fuse}};
     require(!a_.json || a_.output != "-", "--json and `-o -` both need standard output");
     (this->*commands.at(a_.command))();
   }
 
  private:
   FileOptions files() const {
-    return {a_.inputs, a_.output, a_.format, a_.page, a_.overwrite, a_.keep_metadata};
+    return {a_.inputs, a_.output, a_.format, a_.page, a_.overwrite, a_.keep_metadata, parts_.video};
+  }
+
+  /// Returns only if there is no such program beside this one.
+  void become(const char* program) const {
+    std::vector<char*> argv;
+    for (const std::string& word : a_.words) argv.push_back(const_cast<char*>(word.c_str()));
+    argv.push_back(nullptr);
+    ::execv(std::filesystem::read_symlink("/proc/self/exe").replace_filename(program).c_str(),
+            argv.data());
+  }
+
+  void become_able_to_read_inputs() const {
+    if (parts_.video == nullptr &&
+        std::ranges::any_of(find_inputs(a_.inputs, {.videos = true}), &Input::video))
+      become("facesr-video");
   }
 
   UpscalerOptions upscaler_options(const std::string& method,
@@ -83,22 +100,48 @@ class Program {
   }
 
   void upscale() {
+    become_able_to_read_inputs();
     const Engine engine(
         upscaler_options(a_.methods.empty() ? "" : a_.methods[0],
                          a_.models.empty() ? std::optional<Model>() : Model::load(a_.models[0])));
-    upscale_files({files(), a_.aligned, a_.boxes, a_.faces, a_.report, a_.json}, engine, workers_,
-                  show_outputs(a_.faces));
+    upscale_files({files(), a_.aligned, a_.boxes, a_.faces, a_.report, a_.json, a_.lossless},
+                  engine, workers_, show_outputs(a_.faces));
+  }
+
+  void fuse() {
+    become_able_to_read_inputs();
+    fuse_clip(
+        {files(), a_.frame, a_.boxes, a_.length, !a_.no_prior, a_.report}, workers_,
+        [&](const Json& record) {
+          if (!console_.account_for(record)) return;
+          std::string text = fmt::format("{}: {}, from {}\n", text_of(record["input"]),
+                                         count_faces(record["faces"]), text_of(record["detail"]));
+          for (const Json& face : record["faces"]) {
+            if (!face.contains("output")) continue;
+            const Json& frames = face["fused_frames"];
+            const auto used = std::count_if(frames.begin(), frames.end(),
+                                            [](const Json& frame) { return frame["weight"] > 0; });
+            text += fmt::format("  {}: {} of {} frames around frame {}\n", text_of(face["output"]),
+                                used, frames.size(), text_of(face["frame"]));
+          }
+          console_.result(record, text);
+        });
   }
 
   void detect() {
+    become_able_to_read_inputs();
     detect_in_files(files(), workers_, [&](const Json& record) {
       if (!console_.account_for(record)) return;
       std::string text =
           fmt::format("{}: {}\n", text_of(record["input"]), count_faces(record["faces"]));
       for (const Json& face : record["faces"]) {
-        text += fmt::format("  box {:.0f}  score {:.2f}\n",
+        text += fmt::format("  box {:.0f}  score {:.2f}",
                             fmt::join(face["box"].get<std::vector<double>>(), ","),
                             face["score"].get<double>());
+        text += !face.contains("track")
+                    ? "\n"
+                    : fmt::format("  at frame {}, in frames {}\n", text_of(face["frame"]),
+                                  fmt::join(face["frames"].get<std::vector<int>>(), " to "));
       }
       console_.answer(record, text);
     });
@@ -133,7 +176,13 @@ class Program {
     const bool network = find_method(job.options.method).family == MethodSpec::Family::network;
     require(network || (job.start_from.empty() && !job.resume),
             "--from and --resume are for net and net-fast");
-    const Model model = network ? train_network_(job, a_, console_, workers_)
+    if (network && parts_.train_network == nullptr) {
+      become("facesr-train");
+      fail(ErrorCode::file,
+           "training a network needs facesr-train: install facesr-trainer, or build with libtorch "
+           "installed");
+    }
+    const Model model = network ? parts_.train_network(job, console_, workers_)
                                 : read_faces(job, console_, workers_).train(workers_);
     model.save(job.output, job.overwrite);
     if (network) std::filesystem::remove(checkpoint_of(job));
@@ -244,7 +293,7 @@ class Program {
   const Arguments& a_;
   Console& console_;
   Workers workers_;
-  NetworkTrainer train_network_;
+  const Parts& parts_;
 };
 
 }  // namespace
@@ -263,13 +312,13 @@ TrainingSet read_faces(const TrainingJob& job, Console& console, const Workers& 
   return set;
 }
 
-int run(int argc, char** argv, NetworkTrainer train_network) {
+int run(int argc, char** argv, const Parts& parts) {
   const auto parsed = parse_arguments(argc, argv);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& arguments = std::get<Arguments>(parsed);
   Console console(arguments.json, arguments.quiet);
   try {
-    Program(arguments, console, train_network).run();
+    Program(arguments, console, parts).run();
     return console.finish();
   } catch (const std::exception& error) {
     console.error(describe(error));

@@ -6,12 +6,15 @@
 
 namespace facesr::cli {
 
-/// Trains a network. `facesr` hands this over to `facesr-train`, which alone links libtorch.
-using NetworkTrainer = Model (*)(const TrainingJob& job, const Arguments& arguments,
-                                 Console& console, const Workers& workers);
+/// The optional parts that a program links. They are slow to load, so `facesr` has none: for a job
+/// that needs one it becomes `facesr-train` or `facesr-video`, with the same arguments.
+struct Parts {
+  Model (*train_network)(TrainingJob job, Console& console, const Workers& workers) = nullptr;
+  const VideoSupport* video = nullptr;
+};
 
 /// The whole program. Returns the exit code.
-int run(int argc, char** argv, NetworkTrainer train_network);
+int run(int argc, char** argv, const Parts& parts);
 
 /// Reads a job's faces, saying which pictures were skipped and why.
 TrainingSet read_faces(const TrainingJob& job, Console& console, const Workers& workers);

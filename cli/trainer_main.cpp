@@ -18,9 +18,7 @@ std::optional<Model> starting_point(const TrainingJob& job) {
   return bundled ? Model::bundled(job.start_from) : Model::load(job.start_from);
 }
 
-Model train_here(const TrainingJob& given, const Arguments&, Console& console,
-                 const Workers& workers) {
-  TrainingJob job = given;
+Model train_here(TrainingJob job, Console& console, const Workers& workers) {
   const std::optional<Model> start = starting_point(job);
   if (start) {
     const ModelInfo& info = start->info();
@@ -49,4 +47,4 @@ Model train_here(const TrainingJob& given, const Arguments&, Console& console,
 }  // namespace
 }  // namespace facesr::cli
 
-int main(int argc, char** argv) { return facesr::cli::run(argc, argv, facesr::cli::train_here); }
+int main(int argc, char** argv) { return facesr::cli::run(argc, argv, {facesr::cli::train_here}); }

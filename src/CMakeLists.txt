@@ -17,11 +17,14 @@ target_compile_features(facesr PUBLIC cxx_std_20)
 target_include_directories(facesr PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(facesr PRIVATE
-  $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenMP::OpenMP_CXX OpenSSL::Crypto
+  $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenSSL::Crypto
   PkgConfig::turbojpeg OpenCV::$<IF:$<STREQUAL:${detector_kind},yunet>,dnn,objdetect>)
-target_compile_definitions(facesr PRIVATE FACESR_VERSION="${PROJECT_VERSION}")
-# Highway includes this file again for each instruction set.
-set_source_files_properties(base/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# OpenMP is linked only to keep oneDNN on one thread. Compiling with it would let Eigen start more.
+target_link_libraries(facesr PRIVATE ${OpenMP_CXX_LIBRARIES})
+set_source_files_properties(base/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS FACESR_VERSION="${PROJECT_VERSION}")
+# Highway includes these files again for each instruction set.
+set_source_files_properties(base/simd.cpp net/winograd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.safetensors")
 set(embedded detector "${detector_file}" page.html "${CMAKE_CURRENT_SOURCE_DIR}/report/page.html")
@@ -46,4 +49,12 @@ if(Torch_FOUND)
   target_link_libraries(facesr_trainer PUBLIC facesr facesr_internal ${TORCH_LIBRARIES})
 else()
   message(STATUS "libtorch was not found, so facesr-train will not be built")
+endif()
+
+if(ffmpeg_FOUND)
+  file(GLOB video_sources CONFIGURE_DEPENDS video/*.cpp)
+  add_library(facesr_video STATIC ${video_sources})
+  target_link_libraries(facesr_video PUBLIC facesr_files PkgConfig::ffmpeg)
+else()
+  message(STATUS "FFmpeg's libraries were not found, so facesr-video will not be built")
 endif()

@@ -4,6 +4,7 @@
 
 #include "facesr/error.hpp"
 #include "facesr/face.hpp"
+#include "facesr/fusion.hpp"
 #include "facesr/image.hpp"
 #include "facesr/model.hpp"
 #include "facesr/quality.hpp"

@@ -44,7 +44,8 @@ Rect face_window(const Box& box, Size picture) {
   return window;
 }
 
-void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area) {
+void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area,
+                float opacity) {
   const int scale = canvas.width() / area.width;
   const Rect shared = intersect(mask_extent(box), area);
   const Rect from = relative_to(window, shared) * scale;
@@ -56,7 +57,7 @@ void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canv
 
   Planes blended = read_planes(canvas.view().crop(to));
   for (std::size_t c = 0; c < enlarged.size(); ++c) {
-    blended[c] += mask * (part(enlarged[c], from) - blended[c]);
+    blended[c] += opacity * mask * (part(enlarged[c], from) - blended[c]);
   }
   write_planes(blended, whole(size_of(to)), canvas, to.x, to.y);
 }

@@ -13,6 +13,7 @@ Rect face_window(const Box& box, Size picture);
 
 /// Fades `enlarged`, the colour planes of `window`, into `canvas`, which shows `area`. Both are at
 /// the same scale; the rectangles and the box are in input pixels.
-void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area);
+void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area,
+                float opacity = 1);
 
 }  // namespace facesr

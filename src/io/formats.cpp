@@ -89,7 +89,7 @@ const Format& format_named(std::string_view extension) {
       format_of_extension(fmt::format("{}{}", extension.starts_with('.') ? "" : ".", extension));
   require(format != nullptr,
           "format is '{}', but must be png, jpg, tif, webp, avif, heic, bmp, gif or pnm",
-          extension);
+          extension.substr(extension.starts_with('.') ? 1 : 0));
   return *format;
 }
 

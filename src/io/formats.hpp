@@ -25,6 +25,8 @@ struct Format {
   bool metadata;
 };
 
+inline bool is_heif(const Format& format) { return format.name == "HEIC" || format.name == "AVIF"; }
+
 /// How much of a file's start tells its format.
 inline constexpr std::size_t kSignatureBytes = 64;
 

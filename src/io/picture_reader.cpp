@@ -16,6 +16,8 @@ namespace {
 
 using vips::VImage;
 
+constexpr std::size_t kHeifHeaderBytes = 1 << 16;
+
 const Format& recognise(std::string_view bytes) {
   if (bytes.empty()) fail(ErrorCode::bad_picture, "the file is empty");
   const Format* format = format_of_content(bytes);
@@ -26,7 +28,8 @@ const Format& recognise(std::string_view bytes) {
   return *format;
 }
 
-VImage load_header(std::string_view bytes, const Format& format, int page) {
+VImage load_header(std::string_view bytes, const Format& format,
+                   std::optional<int> page = std::nullopt) {
   VImage image;
   // Any warning from a JPEG decoder would refuse many sound files, such as those with stray bytes.
   auto* options = VImage::option()
@@ -40,11 +43,25 @@ VImage load_header(std::string_view bytes, const Format& format, int page) {
     options->set("source", vips::VSource::new_from_blob(blob));
   }
   vips_area_unref(VIPS_AREA(blob));
-  if (page > 0) options->set("page", page);
+  // Unasked, HEIC and AVIF give their primary picture, which need not be the first.
+  if (page > 0 || (page && is_heif(format))) options->set("page", *page);
   VImage::call(format.loader, options);
   return image;
 }
 
+/// What `read` makes of a file's header; zero or empty if the file is no readable picture.
+template <class Read>
+std::invoke_result_t<Read, VImage> peek(const std::filesystem::path& path, const Read& read) try {
+  if (!std::filesystem::is_regular_file(path)) return {};
+  start_vips();
+  const MappedFile file(path);
+  return read(load_header(file.bytes(), recognise(file.bytes())));
+} catch (const std::exception&) {
+  vips_error_clear();
+  return {};
+}
+
+/// -1 for several that libvips cannot read.
 int page_count(const VImage& image, const Format& format, std::string_view bytes) {
   if (format.name == "PNG") {
     // libvips reads an animated PNG as its first frame.
@@ -52,12 +69,23 @@ int page_count(const VImage& image, const Format& format, std::string_view bytes
         bytes.substr(0, bytes.find("IDAT")).find(std::string_view("\0\0\0\10acTL", 8));
     if (at != bytes.npos && bytes.substr(at + 8, 4) > std::string_view("\0\0\0\1", 4)) return -1;
   }
-  return vips_image_get_n_pages(image.get_image());
+  const int pages = vips_image_get_n_pages(image.get_image());
+  if (pages > 1 && is_heif(format) &&
+      bytes.substr(0, kHeifHeaderBytes).find("grid") != bytes.npos) {
+    // The tiles of one large picture may be listed as pages.
+    int full_size = 0;
+    for (int page = 0; page < pages; ++page) {
+      const VImage other = load_header(bytes, format, page);
+      full_size += other.width() >= image.width() && other.height() >= image.height() ? 1 : 0;
+    }
+    return full_size;
+  }
+  return pages;
 }
 
 /// Whether a HEIC or AVIF file declares the PQ or HLG transfer curve, which libvips ignores.
 bool is_hdr(std::string_view bytes) {
-  const std::size_t at = bytes.substr(0, 1 << 16).find("colrnclx");
+  const std::size_t at = bytes.substr(0, kHeifHeaderBytes).find("colrnclx");
   return at != bytes.npos && at + 12 <= bytes.size() &&
          (bytes[at + 11] == 16 || bytes[at + 11] == 18);
 }
@@ -156,7 +184,8 @@ struct PictureReader::State {
 
   [[noreturn]] void fail_damaged(const vips::VError& error) const {
     fail_from_vips(ErrorCode::bad_picture,
-                   fmt::format("the {} file is damaged or cut short", format.name), error);
+                   fmt::format("the {} file is damaged, cut short or of a rare kind", format.name),
+                   error);
   }
 
   std::filesystem::path path;
@@ -173,7 +202,7 @@ PictureReader::PictureReader(const std::filesystem::path& path, std::optional<in
   const std::string_view bytes = state_->file.bytes();
   const Format& format = state_->format;
   try {
-    state_->header = load_header(bytes, format, 0);
+    state_->header = load_header(bytes, format);
     const int pages = page_count(state_->header, format, bytes);
     if (pages < 0 && page != 0)
       fail(ErrorCode::bad_picture, "it is an animated PNG; --page 0 takes its first frame");
@@ -181,7 +210,7 @@ PictureReader::PictureReader(const std::filesystem::path& path, std::optional<in
       fail(ErrorCode::bad_picture, "it has {} pages or frames; pick one with --page, from 0",
            pages);
     }
-    if (page > 0) {
+    if (page > 0 || (page && pages > 1)) {
       if (page >= pages)
         fail(ErrorCode::bad_picture, "it has no page {}; its last is {}", *page, pages - 1);
       state_->header = load_header(bytes, format, *page);
@@ -191,7 +220,7 @@ PictureReader::PictureReader(const std::filesystem::path& path, std::optional<in
   } catch (const vips::VError& error) {
     state_->fail_damaged(error);
   }
-  if (format.bits == 12 && is_hdr(bytes)) {
+  if (is_heif(format) && is_hdr(bytes)) {
     fail(ErrorCode::bad_picture,
          "it is an HDR picture (PQ or HLG); export it in standard range first");
   }
@@ -241,15 +270,14 @@ Image PictureReader::decode() try {
   state_->fail_damaged(error);
 }
 
-std::string read_stamp(const std::filesystem::path& path) try {
-  if (!std::filesystem::is_regular_file(path)) return {};
-  start_vips();
-  const MappedFile file(path);
-  return stamp_in(
-      blob_of(load_header(file.bytes(), recognise(file.bytes()), 0), VIPS_META_XMP_NAME));
-} catch (const std::exception&) {
-  vips_error_clear();
-  return {};
+int count_pages(const std::filesystem::path& path) {
+  return peek(path,
+              [](const VImage& header) { return vips_image_get_n_pages(header.get_image()); });
+}
+
+std::string read_stamp(const std::filesystem::path& path) {
+  return peek(path,
+              [](const VImage& header) { return stamp_in(blob_of(header, VIPS_META_XMP_NAME)); });
 }
 
 }  // namespace facesr

@@ -68,7 +68,7 @@ void encode_with_vips(const ImageView& image, const Metadata& metadata, const Fo
   auto* options = VImage::option()->set("in", picture);
   if (format.name == "TIFF")
     options->set("bigtiff", image.strides().row * image.height() > 3'500'000'000);
-  if (format.bits == 12) options->set("bitdepth", image.depth() == Depth::uint8 ? 8 : 12);
+  if (is_heif(format)) options->set("bitdepth", image.depth() == Depth::uint8 ? 8 : 12);
 
   VipsBlob* blob = nullptr;
   if (format.name == "PNM") {

@@ -1,6 +1,7 @@
 #include "jobs/inputs.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -28,7 +29,8 @@ class Walker {
   void add_argument(const fs::path& path) {
     std::error_code not_a_folder;
     if (path == "-") return add({path, "stdin"});
-    if (!fs::is_directory(path, not_a_folder)) return add({path, path.filename()});
+    if (!fs::is_directory(path, not_a_folder))
+      return add({path, path.filename(), {}, rules_.videos && is_video(path)});
     const fs::path root = resolved(path);
     const bool among_results = std::ranges::any_of(outputs_, [&](const fs::path& output) {
       return std::ranges::mismatch(output, root).in1 == output.end();
@@ -44,7 +46,7 @@ class Walker {
       inputs.push_back(std::move(input));
   }
 
-  bool is_wanted(const fs::path& path) const try {
+  static bool is_picture(const fs::path& path) try {
     if (format_of_name(path) != nullptr) return true;
     const std::string start = read_file(path, kSignatureBytes);
     return format_of_content(start) != nullptr;
@@ -60,7 +62,10 @@ class Walker {
       entries.push_back(*next);
     }
     if (error) return add({folder, relative, "cannot list the folder: " + error.message()});
-    std::ranges::sort(entries);
+    // As numbers, so that frame2 comes before frame10.
+    std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) {
+      return ::strverscmp(a.c_str(), b.c_str()) < 0;
+    });
     for (const fs::directory_entry& entry : entries) {
       const fs::path name = entry.path().filename();
       if (name.native().starts_with('.')) continue;
@@ -69,9 +74,12 @@ class Walker {
         if (!entry.is_symlink(error) && std::ranges::count(outputs_, resolved(entry)) == 0) {
           walk(entry, relative / name, among_results);
         }
-      } else if (entry.is_regular_file(error) && is_wanted(entry) &&
-                 !(among_results && !read_stamp(entry).empty())) {
-        add({entry, relative / name});
+      } else if (entry.is_regular_file(error)) {
+        const bool video = rules_.videos && is_video(entry);
+        if ((video || is_picture(entry)) &&
+            (!among_results || stamp_of(entry, rules_.video_support).empty())) {
+          add({entry, relative / name, {}, video});
+        }
       }
     }
   }
@@ -99,6 +107,11 @@ std::vector<Input> find_inputs(const std::vector<fs::path>& arguments, const Inp
   Walker walker(rules);
   for (const fs::path& argument : arguments) walker.add_argument(argument);
   return std::move(walker.inputs);
+}
+
+std::string stamp_of(const fs::path& path, const VideoSupport* video_support) {
+  return video_support != nullptr && is_video(path) ? video_support->read_stamp(path)
+                                                    : read_stamp(path);
 }
 
 std::vector<fs::path> distinct_stems(const std::vector<Input>& inputs) {

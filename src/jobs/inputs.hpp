@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "jobs/video_support.hpp"
+
 namespace facesr {
 
 struct Input {
@@ -12,6 +14,7 @@ struct Input {
   std::filesystem::path relative;
   /// Why a folder could not be listed; empty otherwise.
   std::string fault = {};
+  bool video = false;
 };
 
 struct InputRules {
@@ -19,12 +22,17 @@ struct InputRules {
   std::vector<std::filesystem::path> outputs = {};
   /// Whether videos count as well as pictures.
   bool videos = false;
+  /// Null if this program cannot read them.
+  const VideoSupport* video_support = nullptr;
 };
 
 /// Each named file, and the pictures under each named folder in sorted order, once each.
 /// Hidden files are passed over, and so are those that are no picture by either name or content.
 std::vector<Input> find_inputs(const std::vector<std::filesystem::path>& arguments,
                                const InputRules& rules = {});
+
+/// The stamp in a picture or video that facesr wrote; empty for any other file.
+std::string stamp_of(const std::filesystem::path& path, const VideoSupport* video_support);
 
 /// A relative path without extension for each input's results. It is the input's own stem unless
 /// two would share it: then their extensions stay on, and if need be their folders' names.

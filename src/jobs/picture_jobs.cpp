@@ -8,7 +8,7 @@
 #include "facesr/facesr.hpp"
 #include "image/degradation.hpp"
 #include "image/resample.hpp"
-#include "io/mapped_file.hpp"
+#include "jobs/clip_jobs.hpp"
 #include "model/limits.hpp"
 #include "pipeline/limits.hpp"
 #include "report/upscale_report.hpp"
@@ -45,7 +45,7 @@ void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& w
                         .picture = job.faces.empty() || !job.files.output.empty(),
                         .crops = !job.faces.empty() || reported,
                         .list_faces = full};
-  InputRules rules;
+  InputRules rules{.videos = true};
   if (!job.faces.empty()) rules.outputs.push_back(job.faces);
   const Batch batch(job.files, fmt::format("_{}x", scale), rules);
   if (reported) batch.check_writable(job.report);
@@ -54,18 +54,19 @@ void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& w
   std::vector<std::string> sections(reported ? batch.inputs().size() : 0);
 
   const auto upscale_one = [&](Batch::Item& item) {
-    const Size size = item.picture.size();
+    if (full) item.record.update(provenance);
+    if (item.input().video) return upscale_clip(item, job, engine, provenance);
+    const Size size = item.picture().size();
     if (request.picture) {
-      check_enlargeable(size, item.picture.bytes_per_pixel(), scale);
+      check_enlargeable(size, item.picture().bytes_per_pixel(), scale);
       check_fits(size * scale, batch.format());
     }
-    if (full) item.record.update(provenance);
     item.stamp(provenance);
     const fs::path output = request.picture ? item.output() : fs::path();
     const bool wanted = request.picture && item.needs_writing(output);
     item.record["status"] = "skipped";  // Until something is written.
     if (wanted || request.crops) {
-      const Image image = item.picture.decode();
+      const Image image = item.picture().decode();
       const Result result = engine.run(image, request, item.workers);
       item.record["faces"] = json_of(result.faces);
       if (!request.picture && result.faces.empty()) item.record["status"] = "ok";
@@ -76,7 +77,7 @@ void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& w
     }
     if (request.picture) item.record["output"] = output.string();
     if (request.picture && full && output != "-")
-      item.record["output_sha256"] = sha256(MappedFile(output).bytes());
+      item.record["output_sha256"] = sha256_of_file(output);
   };
   std::map<std::string, Json> by_input;
   batch.run(upscale_one, request.picture ? 1 + scale * scale : 2, workers, [&](const Json& record) {
@@ -91,10 +92,11 @@ void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& w
 
 void detect_in_files(const FileOptions& files, const Workers& workers, const Listener& listener) {
   const auto detect_one = [](Batch::Item& item) {
-    item.record["faces"] = json_of(find_faces(item.picture.decode(), item.workers));
     item.record["detector"] = detector_name();
+    if (item.input().video) return list_tracks(item);
+    item.record["faces"] = json_of(find_faces(item.picture().decode(), item.workers));
   };
-  Batch(files).run(detect_one, 2, workers, listener);
+  Batch(files, std::nullopt, {.videos = true}).run(detect_one, 2, workers, listener);
 }
 
 std::uint64_t seed_for(const fs::path& path, std::uint64_t seed) {
@@ -106,12 +108,12 @@ void degrade_files(const DegradeJob& job, const Workers& workers, const Listener
   typical_degradation(job.degradation);
   const Batch batch(job.files, "_" + job.degradation);
   const auto degrade_one = [&](Batch::Item& item) {
-    const std::uint64_t seed = seed_for(batch.inputs()[item.index].path, job.seed);
+    const std::uint64_t seed = seed_for(item.input().path, job.seed);
     item.stamp({version(), job.degradation, job.scale, seed});
     item.record.update({{"output", item.output().string()}, {"status", "skipped"}});
     if (item.needs_writing(item.output())) {
-      item.write(degrade(item.picture.decode(), job.degradation, job.scale, seed), 1.0 / job.scale,
-                 item.output());
+      item.write(degrade(item.picture().decode(), job.degradation, job.scale, seed),
+                 1.0 / job.scale, item.output());
     }
   };
   batch.run(degrade_one, 2, workers, listener);
@@ -125,7 +127,7 @@ void align_files(const FileOptions& files, Size frame, const Workers& workers,
           kMaxFrameSide);
   const auto align_one = [&](Batch::Item& item) {
     item.stamp({version(), detector_name(), frame.width, frame.height});
-    const Image image = item.picture.decode();
+    const Image image = item.picture().decode();
     std::vector<Image> crops;
     for (const Face& face : find_faces(image, item.workers, FaceSizes::large)) {
       const Rect area = intersect(enclose(expand(face.box, 3)), whole(image.size()));

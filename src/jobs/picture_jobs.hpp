@@ -15,6 +15,8 @@ struct UpscaleJob {
   std::filesystem::path report = {};
   /// Whether records must hold the faces, the provenance and the output's hash, which cost time.
   bool full_records = false;
+  /// For videos.
+  bool lossless = false;
 };
 
 void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& workers,

@@ -97,7 +97,7 @@ void score_files(const fs::path& truth, const fs::path& result, const Protocol& 
       folders ? partners_of(batch.inputs(), result, listener) : std::vector{result};
   const auto score_one = [&](Batch::Item& item) {
     const Image theirs = read_partner(partners[item.index], result);
-    const Image sharp = item.picture.decode();
+    const Image sharp = item.picture().decode();
     item.record.erase("faces");
     item.record["output"] = partners[item.index].string();
     item.record.update(json_of(score(trimmed_to(sharp, theirs.size()), theirs, protocol)));
@@ -129,10 +129,10 @@ std::vector<Comparison> evaluate_files(const EvaluationJob& job, const Workers& 
                                                : std::vector<fs::path>();
     std::vector<PictureTrials> pictures(batch.inputs().size());
     const auto try_one = [&](Batch::Item& item) {
-      const Image truth = item.picture.decode();
-      Image low = partners.empty() ? degrade(truth, degradation, scale,
-                                             seed_for(batch.inputs()[item.index].path, job.seed))
-                                   : read_partner(partners[item.index], made);
+      const Image truth = item.picture().decode();
+      Image low = partners.empty()
+                      ? degrade(truth, degradation, scale, seed_for(item.input().path, job.seed))
+                      : read_partner(partners[item.index], made);
       const TestCase test(truth, low, scale, job.aligned, job.protocol);
       const bool shown = reported && item.index < Comparison::kShownPictures;
       PictureTrials outcome{{}, truth.channels(), {}, shown ? Image(test.truth()) : Image()};

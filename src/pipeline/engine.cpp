@@ -36,19 +36,6 @@ UpscalerOptions checked(UpscalerOptions options) {
   return options;
 }
 
-std::vector<Face> faces_in_boxes(const std::vector<Box>& boxes, Size picture) {
-  std::vector<Face> faces;
-  for (const Box& box : boxes) {
-    constexpr float kFar = 1e7;
-    require(std::abs(box.x) + std::abs(box.y) + box.width + box.height < kFar &&
-                shared_area(box, as_box(whole(picture))) > 0,
-            "the box {},{},{},{} covers none of the {}x{} picture", box.x, box.y, box.width,
-            box.height, picture.width, picture.height);
-    faces.push_back({box});
-  }
-  return faces;
-}
-
 /// The colour planes, enlarged by `method`, and then any alpha plane, interpolated.
 Planes enlarge_view(const LoadedMethod& method, const ImageView& view,
                     const Similarity& to_frame = {}) {
@@ -127,7 +114,7 @@ void Engine::assess(std::span<Face> faces, Size picture) const {
 }
 
 Image Engine::render(const ImageView& image, Rect area, std::span<const Face> faces,
-                     const Workers& workers) const {
+                     const Workers& workers, std::span<const float> opacities) const {
   const int scale = options_.scale;
   Image result(size_of(area) * scale, image.channels(), image.depth());
 
@@ -163,8 +150,8 @@ Image Engine::render(const ImageView& image, Rect area, std::span<const Face> fa
       enlarged[i] = main_.enlarge(read_colour(image.crop(window)), to_low.after(to_frame));
     });
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      blend_face(enlarged[i], face_window(batch[i]->box, image.size()), batch[i]->box, result,
-                 area);
+      blend_face(enlarged[i], face_window(batch[i]->box, image.size()), batch[i]->box, result, area,
+                 opacities.empty() ? 1 : opacities[batch[i] - faces.data()]);
     }
   }
   return result;
@@ -223,6 +210,19 @@ Result Engine::run(const ImageView& image, const Request& request, const Workers
     });
   }
   return result;
+}
+
+std::vector<Face> faces_in_boxes(const std::vector<Box>& boxes, Size picture) {
+  std::vector<Face> faces;
+  for (const Box& box : boxes) {
+    constexpr float kFar = 1e7;
+    require(std::abs(box.x) + std::abs(box.y) + box.width + box.height < kFar &&
+                shared_area(box, as_box(whole(picture))) > 0,
+            "the box {},{},{},{} covers none of the {}x{} picture", box.x, box.y, box.width,
+            box.height, picture.width, picture.height);
+    faces.push_back({box});
+  }
+  return faces;
 }
 
 Rect crop_area(const Face& face, Size picture) {

@@ -36,8 +36,9 @@ class Engine {
   Result run(const ImageView& image, const Request& request, const Workers& workers) const;
 
   /// Enlarges `area` of the picture, given its faces as `assess` left them.
+  /// `opacities`, if given, has one for each face.
   Image render(const ImageView& image, Rect area, std::span<const Face> faces,
-               const Workers& workers) const;
+               const Workers& workers, std::span<const float> opacities = {}) const;
   /// Sets each face's status: whether the model will take it, and if not, why.
   void assess(std::span<Face> faces, Size picture) const;
 
@@ -55,6 +56,9 @@ class Engine {
   LoadedMethod main_;
   std::optional<LoadedMethod> background_;
 };
+
+/// The caller's boxes as faces. Throws if one covers none of the picture.
+std::vector<Face> faces_in_boxes(const std::vector<Box>& boxes, Size picture);
 
 /// The part of a picture that `Result::crops` shows for a face.
 Rect crop_area(const Face& face, Size picture);

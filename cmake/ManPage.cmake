@@ -1,0 +1,17 @@
+# Script: writes the man page OUTPUT from PROGRAM's own help, so that the two cannot disagree.
+function(append_help heading)
+  execute_process(COMMAND "${PROGRAM}" ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "-" "\\-" text "${help}")
+  file(APPEND "${OUTPUT}" ".SH ${heading}\n.nf\n${text}.fi\n")
+  set(help "${help}" PARENT_SCOPE)
+endfunction()
+
+file(WRITE "${OUTPUT}" ".TH FACESR 1\n.SH NAME\nfacesr \\- enlarge small faces in photos and video\n")
+append_help(DESCRIPTION)
+string(REGEX MATCHALL "\n  [a-z]+" commands "${help}")
+foreach(command IN LISTS commands)
+  string(STRIP "${command}" command)
+  string(TOUPPER "${command}" heading)
+  append_help(${heading} ${command})
+endforeach()
+file(APPEND "${OUTPUT}" ".SH EXIT STATUS\n0 if all was done, 1 if some input failed, 2 for bad usage.\n")

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "facesr/image.hpp"
+
+namespace facesr {
+
+struct Frame {
+  /// Upright, in grey or RGB.
+  Image image;
+  /// From the start of the clip.
+  double seconds = 0;
+};
+
+/// Frames in order of time, all of one size: a video, or a folder of stills.
+class Clip {
+ public:
+  virtual ~Clip() = default;
+
+  /// Nothing after the last frame that can be read.
+  virtual std::optional<Frame> next() = 0;
+  /// How much has been read, from 0 to 1.
+  virtual double fraction_read() const = 0;
+  /// Where and how the clip first broke; empty while all is well.
+  virtual std::string damage() const { return {}; }
+  /// A pixel's width over its height.
+  virtual double pixel_aspect() const { return 1; }
+};
+
+/// Whether a file is a video or an animated GIF, by its content or else its name.
+bool is_video(const std::filesystem::path& path);
+
+/// Whether the extension, in any case, is a video container's.
+bool has_video_name(const std::filesystem::path& path);
+
+}  // namespace facesr

@@ -1,0 +1,112 @@
+#include "jobs/clip_jobs.hpp"
+
+#include "base/fail.hpp"
+#include "base/sha256.hpp"
+#include "pipeline/engine.hpp"
+
+namespace facesr {
+
+void TrackLog::add(std::span<const TrackedFace> faces, double seconds) {
+  const Moment now{frames_++, seconds};
+  for (const TrackedFace& tracked : faces) {
+    Summary& summary =
+        tracks_.try_emplace(tracked.track, Summary{tracked.face, now, now, now}).first->second;
+    summary.last = now;
+    if (!tracked.detected) continue;
+    ++summary.detections;
+    if (tracked.face.score > summary.best.score)
+      std::tie(summary.best, summary.best_at) = std::pair(tracked.face, now);
+  }
+}
+
+bool TrackLog::is_confirmed(int track) const {
+  const Summary& summary = tracks_.at(track);
+  const bool ended_with_the_clip = summary.last.frame == frames_ - 1;
+  return summary.detections > 1 || ended_with_the_clip || summary.best.score >= 0.85F;
+}
+
+Json TrackLog::json_of_track(int track) const {
+  const Summary& summary = tracks_.at(track);
+  Json json{{"track", track}, {"frame", summary.best_at.frame}};
+  json.update(json_of(summary.best));
+  json["frames"] = {summary.first.frame, summary.last.frame};
+  json["seconds"] = {rounded(summary.first.seconds, 3), rounded(summary.last.seconds, 3)};
+  return json;
+}
+
+Json TrackLog::confirmed_tracks() const {
+  Json list = Json::array();
+  for (const auto& [track, summary] : tracks_) {
+    if (is_confirmed(track)) list.push_back(json_of_track(track));
+  }
+  return list;
+}
+
+void report_damage(const std::string& damage) {
+  if (!damage.empty()) fail(ErrorCode::bad_picture, "{}; what could be decoded was used", damage);
+}
+
+void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine,
+                  const Json& provenance) {
+  const VideoSupport& video = item.batch().video();
+  require(job.faces.empty(), "--faces is for pictures; `facesr fuse` writes a video's faces");
+  const VideoOutput output{
+      item.output(),       engine.options().scale,  job.lossless,
+      job.files.overwrite, job.files.keep_metadata, item.stamp({provenance, job.lossless})};
+  if (!item.needs_writing(output.path))
+    return item.record.update({{"output", output.path.string()}, {"status", "skipped"}});
+
+  const bool tracking =
+      !job.aligned && job.boxes.empty() && (engine.needs_faces() || job.full_records);
+  const Workers silent = item.workers.reporting_to({});
+  Tracker tracker;
+  TrackLog log;
+  const auto enlarge = [&](std::span<Frame> frames, double fraction_read) {
+    item.workers.report("frames", fraction_read);
+    std::vector<std::vector<Face>> faces(frames.size());
+    std::vector<std::vector<float>> opacities(frames.size());
+    for (std::size_t i = 0; tracking && i < frames.size(); ++i) {
+      std::vector<TrackedFace> tracked =
+          tracker.advance(frames[i].image, frames[i].seconds, silent);
+      for (TrackedFace& one : tracked) {
+        engine.assess({&one.face, 1}, frames[i].image.size());
+        faces[i].push_back(one.face);
+        opacities[i].push_back(one.presence);
+      }
+      log.add(tracked, frames[i].seconds);
+    }
+    silent.for_each(frames.size(), [&](int i) {
+      Image& image = frames[i].image;
+      image = tracking ? engine.render(image, whole(image.size()), faces[i], silent, opacities[i])
+                       : engine
+                             .run(image,
+                                  {.aligned = job.aligned, .boxes = job.boxes, .list_faces = false},
+                                  silent)
+                             .image;
+    });
+  };
+  const Transcoded result = video.transcode(item.input().path, output, enlarge, silent);
+  item.record.update({{"output", output.path.string()},
+                      {"faces", log.confirmed_tracks()},
+                      {"frames", result.frames}});
+  if (job.full_records || !job.report.empty())
+    item.record["output_sha256"] = sha256_of_file(output.path);
+  add_notes(item.record, result.notes);
+  report_damage(result.damage);
+}
+
+void list_tracks(Batch::Item& item) {
+  const std::unique_ptr<Clip> clip = item.batch().video().open(item.input().path);
+  const Workers silent = item.workers.reporting_to({});
+  Tracker tracker;
+  TrackLog log;
+  int frames = 0;
+  for (; const std::optional<Frame> frame = clip->next(); ++frames) {
+    item.workers.report("frames", clip->fraction_read());
+    log.add(tracker.advance(frame->image, frame->seconds, silent), frame->seconds);
+  }
+  item.record.update({{"faces", log.confirmed_tracks()}, {"frames", frames}});
+  report_damage(clip->damage());
+}
+
+}  // namespace facesr

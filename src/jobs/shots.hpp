@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "base/workers.hpp"
+#include "io/clip.hpp"
+#include "jobs/clip_jobs.hpp"
+
+/// Picks, out of a streaming clip, the frames to fuse for each face.
+namespace facesr {
+
+/// A face through consecutive frames, each cropped to the same size around it.
+struct Shot {
+  struct Take {
+    int frame;
+    double seconds;
+    /// Where `image` was cut from its frame.
+    Rect crop;
+    Image image;
+  };
+
+  /// What is known of the face, to go into its record.
+  Json face;
+  /// What to enlarge, in the reference frame.
+  Rect area;
+  std::vector<Take> takes = {};
+  int reference = 0;
+};
+
+using ShotListener = std::function<void(Shot shot)>;
+
+/// For each track, once it has ended, the `length` frames around the one that shows it best.
+void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotListener& listener);
+
+/// The `length` frames around `frame`, for each of the boxes, or else for each face in that frame.
+void shots_at_frame(Clip& clip, int frame, const std::vector<Box>& boxes, int length,
+                    const Workers& workers, const ShotListener& listener);
+
+}  // namespace facesr

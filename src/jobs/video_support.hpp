@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "base/workers.hpp"
+#include "io/clip.hpp"
+
+namespace facesr {
+
+struct VideoOutput {
+  /// Its extension picks the container.
+  std::filesystem::path path;
+  int scale = 4;
+  bool lossless = false;
+  bool overwrite = false;
+  bool keep_metadata = false;
+  std::string stamp = {};
+};
+
+struct Transcoded {
+  int frames = 0;
+  /// As `Clip::damage`.
+  std::string damage = {};
+  std::vector<std::string> notes = {};
+};
+
+/// What jobs need from src/video, which only `facesr-video` links: FFmpeg is slow to load, and
+/// Debian's build of it is under the GPL.
+class VideoSupport {
+ public:
+  /// Replaces each of a few consecutive frames by its enlargement. It also hears how much is read.
+  using Enlarge = std::function<void(std::span<Frame> frames, double fraction_read)>;
+
+  virtual ~VideoSupport() = default;
+
+  virtual std::unique_ptr<Clip> open(const std::filesystem::path& path) const = 0;
+  /// Streams a video through `enlarge`, keeping its timestamps and copying its sound.
+  virtual Transcoded transcode(const std::filesystem::path& input, const VideoOutput& output,
+                               const Enlarge& enlarge, const Workers& workers) const = 0;
+  /// The stamp that `transcode` left in a result; empty for any other file.
+  virtual std::string read_stamp(const std::filesystem::path& path) const = 0;
+};
+
+}  // namespace facesr

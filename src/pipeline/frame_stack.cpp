@@ -1,0 +1,152 @@
+#include "pipeline/frame_stack.hpp"
+
+#include <complex>
+#include <numbers>
+
+#include "image/resample.hpp"
+
+namespace facesr {
+namespace {
+
+/// Frames whose pixels differ by less than this, as a root mean square, are one recording.
+constexpr float kRepeatedFrame = 0.4F;
+/// A frame that agrees over less of the area than this is left out altogether.
+constexpr float kLeastAgreement = 0.6F;
+/// No camera's noise is this strong, in grey levels; larger differences are in the scene.
+constexpr float kWorstNoise = 10;
+
+float median_of(std::vector<float> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+float median_of_finite(const Plane& plane) {
+  std::vector<float> values;
+  std::ranges::copy_if(plane.reshaped<Eigen::RowMajor>(), std::back_inserter(values),
+                       [](float value) { return std::isfinite(value); });
+  return median_of(std::move(values));
+}
+
+}  // namespace
+
+FrameStack::FrameStack(Planes lumas, int reference, Rect area, const Workers& workers)
+    : lumas_(std::move(lumas)),
+      reference_(reference),
+      area_(area),
+      frames_(lumas_.size()),
+      layers_(lumas_.size()) {
+  frames_[reference] = {FrameUse::reference, 1};
+  layers_[reference].trust = Plane::Ones(lumas_[reference].rows(), lumas_[reference].cols());
+  const Registrar registrar(lumas_[reference], area);
+  workers.for_each("registering frames", 2,
+                   [&](int side) { register_outward(registrar, 2 * side - 1); });
+  mark_duplicates();
+  weigh();
+}
+
+void FrameStack::register_outward(const Registrar& registrar, int step) {
+  const Plane& reference = lumas_[reference_];
+  const Eigen::Vector2f centre =
+      Eigen::Vector2f(2 * area_.x + area_.width, 2 * area_.y + area_.height) / 2;
+  Motion guess = Motion::Identity();
+  for (int index = reference_ + step; index >= 0 && index < std::ssize(lumas_); index += step) {
+    const std::optional<Motion> motion = registrar.find(lumas_[index], guess);
+    if (!motion) continue;
+    Layer& layer = layers_[index];
+    layer.motion = *motion;
+    layer.difference = sample_moved(lumas_[index], *motion, whole(size_of(reference))) - reference;
+    layer.offset = median_of_finite(part(layer.difference, area_));
+    layer.difference -= layer.offset;
+    layer.spread = 1.4826F * median_of_finite(part(layer.difference, area_).abs());
+    const Eigen::Vector2f shift = *motion * centre - centre;
+    frames_[index] = {FrameUse::used, 0, {shift.x(), shift.y()}};
+    if (layer.spread < kWorstNoise) guess = *motion;
+  }
+}
+
+void FrameStack::mark_duplicates() {
+  for (int index = 0; index < std::ssize(lumas_); ++index) {
+    if (index == reference_) continue;
+    const Plane& nearer = lumas_[index + (index < reference_ ? 1 : -1)];
+    const auto repeats = [&](const Plane& other) {
+      return (part(lumas_[index], area_) - part(other, area_)).square().mean() <
+             kRepeatedFrame * kRepeatedFrame;
+    };
+    if (repeats(nearer) || repeats(lumas_[reference_])) frames_[index].use = FrameUse::duplicate;
+  }
+}
+
+void FrameStack::weigh() {
+  std::vector<float> spreads;
+  for (std::size_t index = 0; index < frames_.size(); ++index) {
+    if (frames_[index].use == FrameUse::used) spreads.push_back(layers_[index].spread);
+  }
+  if (spreads.empty()) return;
+  // The lower quartile, since most frames may be spoilt.
+  std::ranges::sort(spreads);
+  const float usual = std::clamp(spreads[spreads.size() / 4], 0.5F, kWorstNoise);
+  noise_ = usual / std::sqrt(2.F);
+
+  // Aliasing makes honest frames differ at edges, in proportion to the edge.
+  const Plane& reference = lumas_[reference_];
+  const Plane edges = gaussian_blur((reference - gaussian_blur(reference, 1)).square(), 1);
+  const Plane allowed = 6 * usual * usual + edges / 2;
+  for (std::size_t index = 0; index < frames_.size(); ++index) {
+    FusedFrame& frame = frames_[index];
+    Layer& layer = layers_[index];
+    if (frame.use != FrameUse::used) continue;
+    const Plane reached = layer.difference.isFinite().cast<float>();
+    const Plane excess =
+        gaussian_blur((reached > 0).select(layer.difference.square(), 0), 1) / allowed;
+    layer.trust = reached / (1 + excess.cube());
+    frame.weight = part(layer.trust, area_).mean();
+    if (frame.weight < kLeastAgreement * part(reached, area_).mean())
+      frame = {FrameUse::different, 0, frame.shift};
+  }
+}
+
+float FrameStack::total_weight() const {
+  float total = 0;
+  for (const FusedFrame& frame : frames_) total += frame.weight;
+  return total;
+}
+
+float FrameStack::crowding() const {
+  constexpr float kTurn = 2 * std::numbers::pi_v<float>;
+  std::complex<float> across = 0, down = 0;
+  for (const FusedFrame& frame : frames_) {
+    across += std::polar(frame.weight, kTurn * frame.shift.x);
+    down += std::polar(frame.weight, kTurn * frame.shift.y);
+  }
+  return (std::abs(across) + std::abs(down)) / (2 * total_weight());
+}
+
+std::vector<Observation> FrameStack::observations(Rect window, int scale) const {
+  // Crowded samples repeat each other's errors, and their small disagreements would be read as
+  // steep detail, so each counts for less.
+  const float worth = 1 / (1 + 12 * std::pow(crowding(), 3.F));
+  const Eigen::Array2f corner(window.x, window.y);
+  const Eigen::Array2f extent(window.width, window.height);
+  std::vector<Observation> all;
+  for (std::size_t index = 0; index < frames_.size(); ++index) {
+    if (frames_[index].weight == 0) continue;
+    const Layer& layer = layers_[index];
+    const Plane& luma = lumas_[index];
+    const Motion to_reference = layer.motion.inverse();
+    for (int y = 0; y < height_of(luma); ++y) {
+      for (int x = 0; x < width_of(luma); ++x) {
+        const Eigen::Array2f at = (to_reference * Eigen::Vector2f(x, y)).array() + 0.5F - corner;
+        if (!((at >= 0) && (at < extent)).all()) continue;
+        const float trust =
+            layer.trust(window.y + static_cast<int>(at.y()), window.x + static_cast<int>(at.x()));
+        const Eigen::Array2f enlarged = at * scale - 0.5F;
+        all.push_back({enlarged.x(), enlarged.y(), luma(y, x) - layer.offset, worth * trust});
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace facesr

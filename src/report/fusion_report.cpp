@@ -1,0 +1,51 @@
+#include "report/fusion_report.hpp"
+
+#include <fmt/core.h>
+
+#include "image/resample.hpp"
+#include "report/html.hpp"
+
+namespace facesr {
+
+std::string_view reason_for(FrameUse use) {
+  constexpr std::array<std::string_view, 5> kReasons{
+      "the result has this frame's pose and position", "it agrees with the reference",
+      "it repeats another frame", "it could not be laid on the reference",
+      "it differs too much: a turn, an occlusion or another face"};
+  return kReasons[static_cast<int>(use)];
+}
+
+std::string fusion_section(const Json& face, const ImageView& input, const ImageView& fused) {
+  std::string rows;
+  for (const Json& frame : face["fused_frames"]) {
+    rows += fmt::format("<tr><td>{}<td>{:.3f}<td>{}<td>{:.2f}<td>{}", frame["frame"].get<int>(),
+                        frame["seconds"].get<double>(), frame["use"].get<std::string>(),
+                        frame["weight"].get<double>(), frame["reason"].get<std::string>());
+  }
+  Json facts;
+  for (const char* key : {"frame", "area", "blur", "noise", "output_sha256"})
+    facts[key] = face[key];
+  return fmt::format(
+      R"(<section class="face"><h2>{}</h2>{}<div class="row">{}{}{}</div>{})"
+      "<table><tr><th>Frame<th>Seconds<th>Use<th>Weight<th>Reason{}</table></section>\n",
+      html::escaped(face["output"].get<std::string>()),
+      face["status"] == "fused"
+          ? ""
+          : R"(<p class="warning">The other frames added nothing: this is one frame, enlarged.</p>)",
+      html::figure(input, "Reference frame"),
+      html::figure(to_image(interpolate(read_colour(input), Fusion::kScale)), "Bicubic"),
+      html::figure(fused, "Fused"), html::facts(facts), rows);
+}
+
+std::string fusion_report(Json record, std::string_view sections) {
+  const std::string detail = record["detail"];
+  for (const char* key : {"faces", "detail", "status"}) record.erase(key);
+  return html::page("facesr fusion report",
+                    fmt::format("<p>The detail in these pictures comes from <strong>{}</strong>. A "
+                                "fused face is an estimate, "
+                                "and cannot identify anyone.</p>\n{}{}",
+                                html::escaped(detail), html::facts(record),
+                                sections.empty() ? "<p>No face was found.</p>" : sections));
+}
+
+}  // namespace facesr
