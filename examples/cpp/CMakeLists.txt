@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(enlarge CXX)
+
+find_package(facesr 0.1 REQUIRED)
+add_executable(enlarge enlarge.cpp)
+target_link_libraries(enlarge PRIVATE facesr::facesr)

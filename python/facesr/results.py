@@ -1,0 +1,90 @@
+"""What facesr's functions return and raise."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ._native import Model
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]
+
+
+class Error(Exception):
+    """Any failure.
+
+    `code` is invalid_argument, bad_picture, bad_model, too_large, file or cancelled.
+    """
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message, code)
+        self.code = code
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class ArgumentError(Error, ValueError):
+    """An option or argument breaks its rule."""
+
+
+class Face(NamedTuple):
+    """`box` is x, y, width and height in input pixels; `landmarks` are eyes, nose and mouth."""
+
+    box: Box
+    score: float
+    landmarks: tuple[Point, ...] | None
+    status: Literal["detected", "enhanced", "interpolated", "too-small", "too-large", "profile"]
+
+
+class Result(NamedTuple):
+    """`image` has the input's type and channels. It is None only if `picture=False` asked so."""
+
+    image: NDArray[Any]
+    faces: list[Face]
+    crops: list[NDArray[Any]]
+
+
+class FusedFrame(NamedTuple):
+    use: Literal["reference", "used", "duplicate", "unregistered", "different"]
+    weight: float
+    shift: Point
+
+
+class Fusion(NamedTuple):
+    """`blur` is a sigma in output pixels and `noise` one in grey levels, both estimated."""
+
+    image: NDArray[Any]
+    frames: list[FusedFrame]
+    blur: float
+    noise: float
+    frames_helped: bool
+
+
+class Score(NamedTuple):
+    psnr: float
+    ssim: float
+    protocol: str
+
+
+class ModelInfo(NamedTuple):
+    method: str
+    scale: int
+    frame: tuple[int, int]
+    face_widths: tuple[int, int]
+    degradation: str
+    options: dict[str, str]
+    command: str
+    data: str
+    licence: str
+
+
+class Training(NamedTuple):
+    """`skipped` gives the reason for each picture, by index, that was not used."""
+
+    model: Model
+    face_count: int
+    skipped: dict[int, str]
