@@ -1,0 +1,68 @@
+# Shortcuts over CMake. `make` only builds; demo, test, lint and bench first install what they need.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+FACESR_YUNET ?= $(abspath $(wildcard ../shared/models))
+export FACESR_YUNET
+
+VENV := $(abspath $(BUILD))/venv
+PYTHON := $(VENV)/bin/python
+CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+	$(if $(FACESR_YUNET),-DFACESR_YUNET=$(FACESR_YUNET))
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
+SOURCES = $(shell find include src cli python tests bench examples -name '*.[ch]pp')
+export FACESR_BUILD := $(abspath $(BUILD))
+export PYTHONPATH := $(abspath $(BUILD))/python
+
+.PHONY: all demo development test lint format check-packages bench deb clean
+.NOTPARALLEL:
+
+all:
+	$(CONFIGURE)
+	$(COMPILE)
+
+demo:
+	scripts/install-packages.sh build video demo
+	$(MAKE) all
+	$(BUILD)/facesr upscale examples/tiny.png -m bicubic -o $(BUILD)/demo/before.png --overwrite
+	$(BUILD)/facesr upscale examples/tiny.png -o $(BUILD)/demo/after.png --overwrite
+	vips join $(BUILD)/demo/before.png $(BUILD)/demo/after.png $(BUILD)/demo/before-after.png vertical
+	@echo "Bicubic above, facesr below: $(BUILD)/demo/before-after.png"
+
+# Every part, with the tests, the benchmarks and the Python module.
+development:
+	scripts/install-packages.sh build video trainer demo test
+	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt
+	$(CONFIGURE) -DFACESR_TESTS=ON -DFACESR_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON) \
+		-Dpybind11_DIR="$$($(PYTHON) -m pybind11 --cmakedir)"
+	$(COMPILE)
+
+test: development
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
+	$(PYTHON) -m pytest
+
+lint: development
+	scripts/install-packages.sh lint
+	clang-format --dry-run --Werror $(SOURCES)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	PYTHONPATH= $(VENV)/bin/mypy
+	$(PYTHON) scripts/tidy.py $(BUILD)
+
+format:
+	clang-format -i $(SOURCES)
+	$(VENV)/bin/ruff format
+
+check-packages: development
+	scripts/check-packages.sh $(BUILD)
+
+bench: development
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+	$(PYTHON) bench/run.py $(ARGS)
+
+deb: all
+	cd $(BUILD) && cpack
+
+clean:
+	rm -rf $(BUILD)

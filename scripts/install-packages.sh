@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Installs whichever Debian 12 packages are missing from the named groups.
+set -euo pipefail
+
+declare -A groups=(
+  [library]="g++ make cmake pkg-config ca-certificates libeigen3-dev libfmt-dev libhwy-dev
+    nlohmann-json3-dev libssl-dev libturbojpeg0-dev libdnnl-dev libopencv-core-dev
+    libopencv-imgproc-dev libopencv-dnn-dev libopencv-objdetect-dev opencv-data"
+  [video]="libavformat-dev libavcodec-dev libavfilter-dev"
+  [trainer]="libtorch-dev"
+  [demo]="libvips-tools"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev python3-dev python3-venv ffmpeg
+    libimage-exiftool-perl chromium dpkg-dev file git time"
+  [lint]="clang-format clang-tidy libomp-dev"
+  [sanitize]="clang libclang-rt-dev libomp-dev"
+)
+groups[build]="${groups[library]} libvips-dev libcli11-dev libexif-dev libtiff-dev libisal-dev
+  libpugixml-dev zlib1g-dev"
+
+missing=()
+for group in "$@"; do
+  for package in ${groups[$group]}; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing ${missing[*]}"
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}"

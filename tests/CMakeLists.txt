@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+
+add_library(facesr_testing INTERFACE)
+target_link_libraries(facesr_testing INTERFACE facesr_files hwy::hwy GTest::gmock_main)
+target_compile_definitions(facesr_testing INTERFACE FACESR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE facesr_testing)
+# The code under test is optimised; the tests' own code only needs to build quickly.
+target_compile_options(unit_tests PRIVATE -O1)
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+
+if(TARGET facesr_trainer)
+  add_executable(trainer_tests trainer_test.cpp)
+  target_link_libraries(trainer_tests PRIVATE facesr_testing facesr_trainer)
+  target_compile_options(trainer_tests PRIVATE -O0)
+  add_test(NAME trainer COMMAND trainer_tests --gtest_brief=1)
+endif()
+
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(model_fuzzer model_fuzzer.cpp)
+  target_link_libraries(model_fuzzer PRIVATE facesr facesr_internal -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,131 @@
+"""The figures that the docs promise, on the held-out data."""
+
+import csv
+from functools import cache
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import ASTRONAUT, DATA, HOPPER, needs_data, needs_yunet, overlap, pixels, records, run
+
+import facesr
+
+CONDITIONS = ["bicubic", "box", "aliased", "camera", "cctv"]
+
+
+@cache
+def groups():
+    """Each photo, its shrunk twin and its faces' boxes."""
+    with (DATA / "groups/faces.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    photos = []
+    for name in sorted({row["file"] for row in rows}):
+        photo = np.asarray(Image.open(DATA / "groups" / name).convert("RGB"))
+        boxes = [[float(row[key]) for key in "xywh"] for row in rows if row["file"] == name]
+        low = facesr.degrade(photo, "box")
+        photos.append((photo[: 4 * low.shape[0], : 4 * low.shape[1]], low, boxes))
+    return photos
+
+
+@needs_data
+@needs_yunet
+def test_faces_in_shrunk_group_photos_are_found():
+    found = false = 0
+    for _, low, boxes in groups():
+        detections = [4 * np.array(face.box) for face in facesr.detect(low)]
+        matches = np.array([[overlap(a, b) > 0.4 for a in boxes] for b in detections])
+        found += matches.any(0).sum()
+        false += (~matches.any(1)).sum()
+    assert found >= 108
+    assert false <= 3
+
+
+@needs_data
+@needs_yunet
+@pytest.mark.parametrize(
+    ("method", "least"), [("patch-pairs", 0.65), ("adaboost", 0.5), ("cascade", 1), ("net", 1.9)]
+)
+def test_faces_in_shrunk_group_photos_gain(method, least):
+    upscalers = facesr.Upscaler(method), facesr.Upscaler("bicubic")
+    gains = []
+    for truth, low, boxes in groups():
+        results = [upscaler(low, list_faces=False).image for upscaler in upscalers]
+        areas = [
+            np.s_[max(0, round(y)) : round(y + h), max(0, round(x)) : round(x + w)]
+            for x, y, w, h in boxes
+        ]
+        scores = np.array(
+            [[facesr.score(truth[a], r[a]).psnr for r in results] for a in [np.s_[:], *areas]]
+        )
+        assert scores[0, 0] >= scores[0, 1]
+        gains.extend(scores[1:, 0] - scores[1:, 1])
+    assert np.mean(gains) >= least
+    assert np.percentile(gains, 5) >= -0.2
+
+
+@needs_data
+def test_held_out_faces():
+    found = records(
+        "eval", DATA / "test", "--shave", 4, "-m", "bicubic", "-m", "net", "-m", "net-fast"
+    )
+    scores = {
+        m: [r["psnr"] for r in found if r["method"] == m] for m in ("bicubic", "net", "net-fast")
+    }
+    assert [r["degradation"] for r in found[::3]] == CONDITIONS
+    assert scores["bicubic"] == pytest.approx([26.80, 26.81, 26.49, 25.79, 24.21], abs=0.015)
+    assert (np.array(scores["net"]) >= [29.4, 29.1, 27.9, 27.45, 25.5]).all()
+    assert np.mean(scores["net-fast"]) >= 27.4
+
+
+@needs_data
+def test_fusion_of_compressed_clips():
+    gains = []
+    for clip in sorted((DATA / "video/moving").iterdir()):
+        scores = []
+        for options in (["--no-prior"], ["--no-prior", "--length", 1], [], ["--length", 1]):
+            run(
+                "fuse",
+                clip,
+                "--frame",
+                7,
+                "--box",
+                "0,0,32,32",
+                *options,
+                "-o",
+                "a.png",
+                "--overwrite",
+            )
+            scores.append(
+                facesr.score(
+                    pixels(DATA / f"test/hr/{clip.stem}.png"), pixels("a.png"), shave=16
+                ).psnr
+            )
+        gains.append([scores[0] - scores[1], scores[2] - scores[3]])
+    assert (np.mean(gains, 0) >= [1.8, 0.7]).all()
+
+
+@needs_data
+@needs_yunet
+def test_real_clips_give_one_track_a_person():
+    people = {"classroom.gif": 4, "face-demographics-walking.gif": 2, "signer.mkv": 1}
+    for name, count in people.items():
+        assert len(records("detect", DATA / "video" / name)[0]["faces"]) == count
+
+
+@needs_yunet
+def test_a_large_scan_gives_the_same_faces_as_crops_of_it():
+    scan = Image.new("RGB", (3000, 2000), (90, 100, 110))
+    corners = [
+        (37 + 290 * column + 7 * row, 23 + 277 * row + 9 * column)
+        for row in range(7)
+        for column in range(10)
+    ]
+    for number, corner in enumerate(corners):
+        scan.paste(Image.open([ASTRONAUT, HOPPER][number % 2]).resize((72, 76), Image.BOX), corner)
+    array = np.asarray(scan)
+    whole = [face.box for face in facesr.detect(array)]
+    assert len(whole) == len(corners)
+    for x, y in corners:
+        (face,) = facesr.detect(array[y - 20 : y + 100, x - 20 : x + 100])
+        box = np.add(face.box, [x - 20, y - 20, 0, 0])
+        assert max(overlap(box, other) for other in whole) > 0.8

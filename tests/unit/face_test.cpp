@@ -1,0 +1,79 @@
+#include "face/blend.hpp"
+#include "face/boxes.hpp"
+#include "face/detector.hpp"
+#include "face/placement.hpp"
+#include "fixtures.hpp"
+#include "image/resample.hpp"
+
+namespace facesr {
+namespace {
+
+constexpr Box kAstronautsFace{114, 64, 90, 112};
+
+/// The astronaut at `zoom`, with her picture's corner at each of `corners` on a grey canvas.
+Image astronauts(Size canvas, float zoom, const std::vector<std::pair<int, int>>& corners) {
+  const int side = static_cast<int>(320 * zoom);
+  const Planes portrait = resize(read_planes(sample("astronaut.jpg")), {side, side});
+  Image image(canvas, 3);
+  std::memset(image.data(), 128, image.byte_count());
+  for (const auto& [x, y] : corners) write_planes(portrait, whole({side, side}), image, x, y);
+  return image;
+}
+
+}  // namespace
+
+TEST(Similarity, FitRecoversATurnZoomAndShift) {
+  const Similarity truth{std::polar(1.7F, 0.4F), {5, -3}};
+  const Landmarks from = typical_landmarks({10, 20, 30, 40});
+  Landmarks to;
+  std::ranges::transform(from, to.begin(), truth);
+  const Similarity undone = truth.inverse().after(Similarity::fit(from, to));
+  EXPECT_LT(std::abs(undone.factor - 1.F) + std::abs(undone.shift), 1e-3);
+  EXPECT_NEAR(face_width(to), 51, 1e-3);
+  EXPECT_NEAR(turn_of(to), 0, 1e-3);  // A tilt is not a turn.
+}
+
+TEST(Warp, MovesARampAsTheSimilaritySays) {
+  const Plane ramp = Eigen::ArrayXf::LinSpaced(90, 0.5F, 89.5F).transpose().replicate(90, 1);
+  const Similarity to_result{std::polar(0.6F, 0.2F), {-2, -12}};
+  EXPECT_NEAR(warp(ramp, to_result, {30, 30})(15, 15), to_result.inverse()({15.5F, 15.5F}).x, 0.15);
+}
+
+TEST(Detector, DropsOverlappingAndNestedDuplicatesButKeepsTouchingFaces) {
+  const std::vector<Face> kept = drop_duplicates({{{0, 0, 40, 40}, 0.9F},
+                                                  {{2, 2, 40, 40}, 0.8F},
+                                                  {{10, 10, 10, 10}, 0.85F},
+                                                  {{32, 0, 40, 40}, 0.75F}});
+  ASSERT_EQ(kept.size(), 2);
+  EXPECT_EQ(kept[0].score, 0.9F);
+  EXPECT_EQ(kept[1].score, 0.75F);
+}
+
+TEST(Detector, FindsOneFaceAtEverySize) {
+  for (const float zoom : {0.2F, 0.45F, 1.F, 3.F}) {
+    const int side = static_cast<int>(320 * zoom);
+    const std::vector<Face> faces = detect_faces(astronauts({side, side}, zoom, {{0, 0}}));
+    ASSERT_EQ(faces.size(), 1) << zoom;
+    EXPECT_GT(overlap(faces[0].box, transformed({kAstronautsFace}, zoom, {}).box), 0.6) << zoom;
+  }
+}
+
+TEST(Detector, FindsSmallFacesAcrossTileBordersOnce) {
+  std::vector<std::pair<int, int>> corners;
+  for (int x = 0; x + 70 < 1400; x += 71) corners.emplace_back(x, x / 4);
+  EXPECT_EQ(detect_faces(astronauts({1400, 420}, 0.22F, corners)).size(), corners.size());
+}
+
+TEST(Blend, TheMaskIsWholeOverTheBoxAndFadesToNothing) {
+  const Box box{20, 20, 20, 24};
+  const Rect window = face_window(box, {64, 64});
+  Image canvas = to_image({Plane::Zero(256, 256)});
+  blend_face({Plane::Constant(window.height * 4, window.width * 4, 200)}, window, box, canvas,
+             whole({64, 64}));
+  const Plane result = read_planes(canvas)[0];
+  EXPECT_EQ(part(result, enclose(box) * 4).minCoeff(), 200);
+  EXPECT_EQ(part(result, mask_extent(box) * 4).sum(), result.sum());
+  EXPECT_LT((result.leftCols(255) - result.rightCols(255)).abs().maxCoeff(), 25);
+}
+
+}  // namespace facesr
