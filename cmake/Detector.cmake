@@ -1,5 +1,5 @@
 # Chooses the face detector. Sets detector_kind (yunet or haar) and detector_file.
-set(FACESR_YUNET "$ENV{FACESR_YUNET}" CACHE PATH
+set(FACESR_YUNET "$ENV{FACESR_YUNET}" CACHE STRING
     "face_detection_yunet_2023mar.onnx, or its folder; empty to download it; 'none' for Haar")
 
 set(yunet_name face_detection_yunet_2023mar.onnx)

@@ -77,6 +77,8 @@ void Tracker::follow(Track& track, const ImageView& frame) {
   track.in_sight = best >= kLeastLikeness;
   if (!track.in_sight) return;
   const int x = at.x + 1, y = at.y + 1;
+  // A face that has not moved must not drift, or its mask would shimmer.
+  if (x == kSearchReach && y == kSearchReach && best > 0.98) return;
   const float unit = face.box.width / kLookSide;
   const float dx = static_cast<float>(x - kSearchReach) +
                    peak_offset(likeness(y, x - 1), likeness(y, x), likeness(y, x + 1));

@@ -1,6 +1,6 @@
 #include "image/degradation.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <turbojpeg.h>
 
 #include <array>

@@ -33,9 +33,10 @@ std::string chunk(std::string_view type, std::string_view data) {
 
 /// Deflate blocks that end on a whole byte, so that more can follow; or with `wrap`, a zlib stream.
 std::string deflated(const void* data, std::size_t length, bool last, bool wrap = false) {
-  const auto scratch = std::make_unique_for_overwrite<std::uint8_t[]>(ISAL_DEF_LVL1_MEDIUM);
+  // Both start zeroed: whatever was in them before changes the bytes that ISA-L writes.
+  const auto scratch = std::make_unique<std::uint8_t[]>(ISAL_DEF_LVL1_MEDIUM);
   std::string out(length + length / 8 + 1024, 0);
-  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  const auto stream = std::make_unique<isal_zstream>();
   isal_deflate_stateless_init(stream.get());
   stream->level = 1;
   stream->level_buf = scratch.get();

@@ -1,6 +1,6 @@
 #include "jobs/scoring_jobs.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <mutex>
 

@@ -1,6 +1,6 @@
 #include "methods/method.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/fail.hpp"
 #include "image/resample.hpp"

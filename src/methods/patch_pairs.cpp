@@ -30,6 +30,10 @@ constexpr Size kCells{6, 8};
 constexpr int kSizeBands = 3;
 constexpr int kPhotoMaps = kSizeBands * kCells.width * kCells.height;
 
+Plane with_window_margin(const Plane& low) {
+  return crop_replicating(low, grow(whole(size_of(low)), kWindowMargin));
+}
+
 /// Which map serves the pixel (x, y) of a face in a photo.
 class PhotoMapChooser {
  public:
@@ -63,7 +67,7 @@ Matrix compile_groups(std::vector<std::vector<Example>> groups, std::size_t enou
                       const Training& training) {
   std::vector<Example> all;
   for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
-  if (all.empty()) fail(ErrorCode::bad_picture, "the faces are too small for the patches");
+  if (all.empty()) fail(ErrorCode::bad_picture, "no patch of the frame lies inside any photo");
   const auto inputs = pixel_count(size_of(all[0].low));
   const auto outputs = pixel_count(size_of(all[0].high));
 
@@ -99,15 +103,16 @@ Matrix train_frame_maps(const Training& training) {
 }
 
 Matrix train_photo_maps(const Training& training) {
-  const std::vector<Pair> pairs = training.pairs.as_in_photos(training.pairs.copies_for(1500));
+  std::vector<Pair> pairs = training.pairs.as_in_photos(training.pairs.copies_for(1500));
   std::vector<std::vector<Example>> groups(kPhotoMaps);
-  for (const Pair& pair : pairs) {
+  for (Pair& pair : pairs) {
     const PhotoMapChooser choose(pair.to_frame, training.low_frame());
-    for (int y = kWindowMargin; y < height_of(pair.low) - kWindowMargin; ++y) {
-      for (int x = kWindowMargin; x < width_of(pair.low) - kWindowMargin; ++x) {
-        const Rect pixel{x, y, 1, 1};
+    const Size size = size_of(pair.low);
+    pair.low = with_window_margin(pair.low);
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) {
         groups[choose(x, y)].push_back(
-            {&pair, grow(pixel, kWindowMargin), pixel * training.scale()});
+            {&pair, {x, y, kWindowSide, kWindowSide}, Rect{x, y, 1, 1} * training.scale()});
       }
     }
   }
@@ -156,7 +161,7 @@ class PatchPairs final : public LumaMethod {
   }
 
   Plane in_photo(const Plane& low, const Similarity& to_frame) const {
-    const Plane padded = crop_replicating(low, grow(whole(size_of(low)), kWindowMargin));
+    const Plane padded = with_window_margin(low);
     const PhotoMapChooser choose(to_frame, frame());
     const PatchGrid each_pixel(size_of(low), {1, 0});
     Vector input = Vector::Ones(kWindowArea + 1);

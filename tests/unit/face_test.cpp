@@ -61,7 +61,15 @@ TEST(Detector, FindsOneFaceAtEverySize) {
 TEST(Detector, FindsSmallFacesAcrossTileBordersOnce) {
   std::vector<std::pair<int, int>> corners;
   for (int x = 0; x + 70 < 1400; x += 71) corners.emplace_back(x, x / 4);
-  EXPECT_EQ(detect_faces(astronauts({1400, 420}, 0.22F, corners)).size(), corners.size());
+  const std::vector<Face> faces = detect_faces(astronauts({1400, 420}, 0.22F, corners));
+  for (const auto& [x, y] : corners) {
+    const Box truth =
+        transformed({kAstronautsFace}, 0.22F, {static_cast<float>(x), static_cast<float>(y)}).box;
+    EXPECT_EQ(std::ranges::count_if(
+                  faces, [&](const Face& face) { return shared_area(face.box, truth) > 0; }),
+              1)
+        << x;
+  }
 }
 
 TEST(Blend, TheMaskIsWholeOverTheBoxAndFadesToNothing) {

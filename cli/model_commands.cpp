@@ -1,0 +1,127 @@
+#include <fmt/ranges.h>
+
+#include "base/embedded.hpp"
+#include "base/fail.hpp"
+#include "context.hpp"
+#include "facesr/facesr.hpp"
+
+namespace facesr::cli {
+namespace {
+
+std::string as_lines(const Json& object) {
+  std::string text;
+  for (const auto& [key, value] : object.items())
+    text += fmt::format("{:12} {}\n", key, text_of(value));
+  return text;
+}
+
+bool is_bundled(std::string_view method) {
+  return !embedded_file(fmt::format("{}.safetensors", method)).empty();
+}
+
+/// The command less what cannot change the model, so that the same training gives the same file.
+/// Folders above the photos' own are left out: a model is often passed on.
+std::string recorded_command(const Arguments& a) {
+  std::vector<std::string> words{"facesr", "train"};
+  for (const std::filesystem::path& input : a.inputs) {
+    words.push_back((std::filesystem::absolute(input) / "")
+                        .lexically_normal()
+                        .parent_path()
+                        .filename()
+                        .string());
+  }
+  const auto add = [&](bool given, const std::string& option, const std::string& value) {
+    if (given) words.insert(words.end(), {option, value});
+  };
+  add(true, "-m", a.methods[0]);
+  if (a.aligned) words.emplace_back("--aligned");
+  add(a.size.has_value(), "--size",
+      fmt::format("{}x{}", a.size.value_or(Size{}).width, a.size.value_or(Size{}).height));
+  add(a.scale.has_value(), "-s", std::to_string(a.scale.value_or(4)));
+  add(!a.degradations.empty(), "--degrade", fmt::format("{}", fmt::join(a.degradations, "")));
+  add(a.seed != 0, "--seed", std::to_string(a.seed));
+  add(a.max_faces != 0, "--max-faces", std::to_string(a.max_faces));
+  add(!a.start_from.empty(), "--from", std::filesystem::path(a.start_from).filename().string());
+  for (const auto& [name, value] : a.method_options) add(true, "--" + name, value);
+  return shell_line(words);
+}
+
+}  // namespace
+
+TrainingSet read_faces(const TrainingJob& job, Console& console, const Workers& workers) {
+  TrainingSet set = read_training_set(job, workers, [&](const Json& record) {
+    console.note(fmt::format("skipped {}: {}", record["input"].get<std::string>(),
+                             record["error"].get<std::string>()));
+    console.result(record, "");
+  });
+  console.note(fmt::format(
+      "training {} on {} faces{}", job.options.method, set.faces().size(),
+      set.unread() > 0
+          ? fmt::format("; --max-faces would let it read {} more pictures", set.unread())
+          : ""));
+  return set;
+}
+
+void train(const Context& context) {
+  const Arguments& a = context.arguments;
+  Console& console = context.console;
+  const TrainingJob job{a.inputs,
+                        a.output,
+                        {.method = a.methods[0],
+                         .aligned = a.aligned,
+                         .frame = a.size,
+                         .scale = a.scale.value_or(4),
+                         .degradation = a.degradations.empty() ? "mixed" : a.degradations[0],
+                         .options = a.method_options,
+                         .seed = a.seed,
+                         .command = recorded_command(a),
+                         .data = a.data,
+                         .licence = a.licence},
+                        a.max_faces,
+                        a.overwrite,
+                        a.start_from,
+                        a.resume};
+  const bool network = find_method(job.options.method).family == MethodSpec::Family::network;
+  require(network || (job.start_from.empty() && !job.resume),
+          "--from and --resume are for net and net-fast");
+  if (network && context.parts.train_network == nullptr) {
+    become(a, "facesr-train");
+    fail(ErrorCode::file,
+         "training a network needs facesr-train: install facesr-trainer, or build with libtorch "
+         "installed");
+  }
+  const Model model = network ? context.parts.train_network(job, console, context.workers)
+                              : read_faces(job, console, context.workers).train(context.workers);
+  model.save(job.output, job.overwrite);
+  if (network) std::filesystem::remove(checkpoint_of(job));
+  console.result({{"output", job.output.string()}, {"status", "ok"}, {"model", json_of(model)}},
+                 fmt::format("{} ({}, {:.1f} MB)", printable(job.output.string()),
+                             job.options.method, static_cast<double>(model.bytes().size()) / 1e6));
+}
+
+void info(const Context& context) {
+  const Arguments& a = context.arguments;
+  Console& console = context.console;
+  if (!a.inputs.empty()) {
+    const std::filesystem::path& name = a.inputs[0];
+    const Model model = !std::filesystem::exists(name) && is_bundled(name.string())
+                            ? Model::bundled(name.string())
+                            : Model::load(name);
+    const Upscaler proof_that_it_loads(upscaler_options(a, "", model));
+    return console.answer(json_of(model), as_lines(json_of(model)));
+  }
+  Json build{{"version", version()},
+             {"detector", detector_name()},
+             {"threads", context.workers.threads()}};
+  std::string text = as_lines(build) + "methods\n";
+  for (const MethodSpec& spec : method_table()) {
+    const bool ready = spec.family == MethodSpec::Family::interpolator || is_bundled(spec.name);
+    build["methods"].push_back(
+        {{"name", spec.name}, {"summary", spec.summary}, {"needs_training", !ready}});
+    text += fmt::format("  {:13}{}{}\n", spec.name, spec.summary,
+                        ready ? "" : "; needs `facesr train`");
+  }
+  console.answer(build, text);
+}
+
+}  // namespace facesr::cli
