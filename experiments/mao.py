@@ -17,7 +17,7 @@ ABLATIONS = [
     ["--loss", "linear"],
     ["--loss", "exponential"],
     ["--theta", "0"],
-    ["--theta", "0.01"],
+    ["--theta", "1"],
     ["--coder", "anr"],
     ["--coder", "anr", "--lambda", "0.03"],
     ["--back-projections", "0"],

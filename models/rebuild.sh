@@ -11,7 +11,7 @@ data="FairFace (Kärkkäinen and Joo, CC BY 4.0); US Congress portraits (public 
  Lab London and Young Adult White Faces (DeBruine and Jones, CC BY 4.0); stock and synthetic\
  portraits (CC0)"
 case $method in
-  net) options=(--steps 30000) ;;
+  net) options=(--steps 32480) ;;
   net-fast) options=(--steps 26567) ;;
   cascade) options=(--max-faces 12000 --stages 4 --region 12 --anchors 28) ;;
   patch-pairs) options=(--max-faces 8000) ;;

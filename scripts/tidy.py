@@ -30,10 +30,9 @@ def units_of(build: Path) -> list[tuple[Path, list[str]]]:
         target = re.findall(r"CMakeFiles/([^/]+)\.dir", entry["command"])[0]
         words = shlex.split(entry["command"])
         own = [w for w in words[1 : words.index("-o")] if not w.startswith(("-fno-sem", "-Wno-"))]
-        flags[target] = [*own, '-DFACESR_VERSION=""', "-fdelayed-template-parsing"]
+        flags[target] = [*own, '-DFACESR_VERSION=""']
         if "train" in target:
-            # Clang 14 rejects libtorch's headers once std::vector is constexpr.
-            flags[target].append("-D_GLIBCXX20_CONSTEXPR=")
+            flags[target] += ["-include", str(ROOT / "scripts/tidy-libtorch.h")]
         source = Path(entry["file"])
         if source.parent.name == "Unity":
             includes.setdefault(target, []).append(source)

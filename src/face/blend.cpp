@@ -47,7 +47,7 @@ Rect face_window(const Box& box, Size picture) {
 void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area,
                 float opacity) {
   const int scale = canvas.width() / area.width;
-  const Rect shared = intersect(mask_extent(box), area);
+  const Rect shared = intersect(intersect(mask_extent(box), window), area);
   const Rect from = relative_to(window, shared) * scale;
   const Rect to = relative_to(area, shared) * scale;
   const float feather = feather_of(box);

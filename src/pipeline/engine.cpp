@@ -36,10 +36,12 @@ UpscalerOptions checked(UpscalerOptions options) {
   return options;
 }
 
+float caution_for(float face_width) { return std::clamp((face_width - 32) / 12, 0.F, 1.F); }
+
 /// The colour planes, enlarged by `method`, and then any alpha plane, interpolated.
-Planes enlarge_view(const LoadedMethod& method, const ImageView& view,
-                    const Similarity& to_frame = {}) {
-  Planes high = method.enlarge(read_colour(view), to_frame);
+Planes enlarge_view(const LoadedMethod& method, const ImageView& view, const Similarity& to_frame,
+                    float caution) {
+  Planes high = method.enlarge(read_colour(view), to_frame, caution);
   if (view.has_alpha()) {
     const Kernel kernel = method.spec().name == "nearest" ? Kernel::nearest : Kernel::bicubic;
     high.push_back(resize(read_planes(view).back(), size_of(high[0]), kernel));
@@ -48,41 +50,6 @@ Planes enlarge_view(const LoadedMethod& method, const ImageView& view,
 }
 
 }  // namespace
-
-LoadedMethod::LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale,
-                           float strength)
-    : spec_(&spec), model_(std::move(model)), scale_(scale), strength_(strength) {
-  if (spec.family == MethodSpec::Family::interpolator) {
-    method_ =
-        spec.load(ModelFile({.method = std::string(spec.name), .scale = scale}), Settings({}, {}));
-    return;
-  }
-  if (!model_) model_ = Model::bundled(spec.name);
-  try {
-    method_ = spec.load(model_->file(), Settings(spec.options, model_->info().options));
-  } catch (const Error& error) {
-    fail(ErrorCode::bad_model, "{}: {}", model_->name(), error.what());
-  }
-}
-
-Planes LoadedMethod::enlarge(const Planes& low, const Similarity& to_frame) const {
-  if (strength_ == 0) return interpolate(low, scale_);
-  Planes high = method_->enlarge(low, to_frame);
-  const Size size = size_of(low[0]) * scale_;
-  if (size_of(high[0]) != size) high = resize(high, size, Kernel::lanczos);
-  if (strength_ < 1) {
-    const Planes smooth = interpolate(low, scale_);
-    for (std::size_t c = 0; c < high.size(); ++c)
-      high[c] = smooth[c] + strength_ * (high[c] - smooth[c]);
-  }
-  return high;
-}
-
-int LoadedMethod::reach() const {
-  const bool resampled = model_ && model_->info().scale != scale_;
-  return std::max(method_->reach(), kernel_radius(Kernel::bicubic)) +
-         (resampled ? kernel_radius(Kernel::lanczos) : 0);
-}
 
 Engine::Engine(UpscalerOptions options)
     : options_(checked(std::move(options))),
@@ -113,20 +80,38 @@ void Engine::assess(std::span<Face> faces, Size picture) const {
   }
 }
 
+void Engine::render_background(const ImageView& image, Rect tile, std::span<const Face> faces,
+                               Image& canvas, Rect area) const {
+  const int scale = options_.scale;
+  const int reach = background().reach() + (image.has_alpha() ? kBleedReach : 0);
+  const Rect window =
+      intersect(snap_outward(grow(tile, reach), NetRuntime::kGranule), whole(image.size()));
+  const Rect own = relative_to(window, tile) * scale;
+  const Rect target = relative_to(area, tile) * scale;
+
+  // Faces too large for the face network are left to this one, but with caution.
+  std::vector<Box> large;
+  for (const Face& face : faces) {
+    const bool here =
+        face.status == FaceStatus::too_large && !is_empty(intersect(mask_extent(face.box), tile));
+    if (here && background().model()) large.push_back(face.box);
+  }
+  const bool covered = std::ranges::any_of(
+      large, [&](const Box& box) { return intersect(enclose(box), tile) == tile; });
+  write_planes(enlarge_view(background(), image.crop(window), {}, covered ? 1 : 0), own, canvas,
+               target.x, target.y);
+  if (covered || large.empty()) return;
+  const Planes cautious = map_planes(background().enlarge(read_colour(image.crop(window)), {}, 1),
+                                     [&](const Plane& plane) { return part(plane, own); });
+  for (const Box& box : large) blend_face(cautious, tile, box, canvas, area);
+}
+
 Image Engine::render(const ImageView& image, Rect area, std::span<const Face> faces,
                      const Workers& workers, std::span<const float> opacities) const {
-  const int scale = options_.scale;
-  Image result(size_of(area) * scale, image.channels(), image.depth());
-
-  const int reach = background().reach() + (image.has_alpha() ? kBleedReach : 0);
+  Image result(size_of(area) * options_.scale, image.channels(), image.depth());
   const std::vector<Rect> tiles = split_into_tiles(area, kBackgroundTile, NetRuntime::kGranule);
-  workers.for_each("enlarging", tiles.size(), [&](int i) {
-    const Rect window =
-        intersect(snap_outward(grow(tiles[i], reach), NetRuntime::kGranule), whole(image.size()));
-    const Rect target = relative_to(area, tiles[i]) * scale;
-    write_planes(enlarge_view(background(), image.crop(window)),
-                 relative_to(window, tiles[i]) * scale, result, target.x, target.y);
-  });
+  workers.for_each("enlarging", tiles.size(),
+                   [&](int i) { render_background(image, tiles[i], faces, result, area); });
   if (!needs_faces()) return result;
 
   std::vector<const Face*> visible;
@@ -147,7 +132,8 @@ Image Engine::render(const ImageView& image, Rect area, std::span<const Face> fa
       const Rect window = face_window(batch[i]->box, image.size());
       const Similarity to_frame =
           Similarity::fit(landmarks_of(relative_to(window, *batch[i])), info.landmarks);
-      enlarged[i] = main_.enlarge(read_colour(image.crop(window)), to_low.after(to_frame));
+      enlarged[i] = main_.enlarge(read_colour(image.crop(window)), to_low.after(to_frame),
+                                  caution_for(batch[i]->box.width));
     });
     for (std::size_t i = 0; i < batch.size(); ++i) {
       blend_face(enlarged[i], face_window(batch[i]->box, image.size()), batch[i]->box, result, area,
@@ -178,9 +164,10 @@ Result Engine::run_aligned(const ImageView& image, const Request& request,
   result.faces.push_back({.box = all, .status = status_for(width, image.size())});
   if (needs_faces() && result.faces[0].status == FaceStatus::enhanced) {
     workers.report("enlarging", 0);
-    result.image = to_image(enlarge_view(main_, image, to_frame), image.depth());
+    result.image =
+        to_image(enlarge_view(main_, image, to_frame, caution_for(width)), image.depth());
   } else {
-    result.image = render(image, whole(image.size()), {}, workers);
+    result.image = render(image, whole(image.size()), result.faces, workers);
   }
   if (request.crops) result.crops.emplace_back(result.image.view());
   if (!request.picture) result.image = {};

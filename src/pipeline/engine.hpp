@@ -1,32 +1,9 @@
 #pragma once
 
 #include "facesr/upscaler.hpp"
-#include "methods/method.hpp"
+#include "pipeline/loaded_method.hpp"
 
 namespace facesr {
-
-/// A method with its model loaded, giving results at the scale and strength that were asked for.
-class LoadedMethod {
- public:
-  /// Without a model, the bundled one.
-  LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale, float strength);
-
-  Planes enlarge(const Planes& low, const Similarity& to_frame = {}) const;
-  /// The margin that makes a tile come out as it would in the whole picture.
-  int reach() const;
-
-  const MethodSpec& spec() const { return *spec_; }
-  const Method& method() const { return *method_; }
-  /// Absent for interpolators.
-  const std::optional<Model>& model() const { return model_; }
-
- private:
-  const MethodSpec* spec_;
-  std::optional<Model> model_;
-  std::unique_ptr<Method> method_;
-  int scale_;
-  float strength_;
-};
 
 /// What `Upscaler` does, on a thread budget that the caller may share with other work.
 class Engine {
@@ -50,6 +27,9 @@ class Engine {
 
  private:
   Result run_aligned(const ImageView& image, const Request& request, const Workers& workers) const;
+  /// `canvas` shows `area`, of which `tile` is a part.
+  void render_background(const ImageView& image, Rect tile, std::span<const Face> faces,
+                         Image& canvas, Rect area) const;
   FaceStatus status_for(float width, Size window) const;
 
   UpscalerOptions options_;

@@ -1,11 +1,16 @@
 #include <thread>
 
+#include "face/boxes.hpp"
 #include "fixtures.hpp"
 #include "image/resample.hpp"
+#include "net/runtime.hpp"
 #include "pipeline/engine.hpp"
 
 namespace facesr {
 namespace {
+
+/// Tiles of another shape are summed in another order, and so rounded differently.
+float tile_tolerance() { return NetRuntime::uses_bfloat16() ? 3 : 1; }
 
 Image enlarged(const ImageView& image, const UpscalerOptions& options,
                const Request& request = {}) {
@@ -52,7 +57,8 @@ TEST(Upscaler, TilesLeaveNoSeams) {
   for (const auto& [method, scale] : {std::pair("net-fast", 4), {"net-fast", 3}, {"spline", 5}}) {
     const Engine engine({.method = method, .scale = scale});
     const Image tiled = engine.render(wide, whole(wide.size()), {}, Workers(2));
-    EXPECT_LE(largest_difference(tiled, to_image(engine.main().enlarge(read_planes(wide)))), 1)
+    EXPECT_LE(largest_difference(tiled, to_image(engine.main().enlarge(read_planes(wide)))),
+              tile_tolerance())
         << method;
   }
 }
@@ -88,6 +94,21 @@ TEST(Upscaler, OtherScalesBeatBicubic) {
     EXPECT_GT(score(matching, enlarged(low, {.scale = scale})).psnr,
               score(matching, enlarged(low, {.method = "bicubic", .scale = scale})).psnr + 0.5)
         << scale;
+  }
+}
+
+TEST(Upscaler, LargeSoftFacesDoNotLoseToBicubic) {
+  const Planes portrait = read_planes(sample("astronaut.jpg").view().crop({80, 30, 160, 180}));
+  for (const int zoom : {2, 5}) {
+    const Image truth = to_image(resize(portrait, Size{160, 180} * zoom, Kernel::lanczos));
+    const Image low = degrade(truth, "box");
+    const Rect face = Rect{34, 34, 90, 112} * zoom;
+    const Result result = Upscaler()(low, {.boxes = {transformed({as_box(face)}, 0.25F, {}).box}});
+    EXPECT_EQ(result.faces[0].status, zoom == 2 ? FaceStatus::enhanced : FaceStatus::too_large);
+    const auto psnr = [&](const Image& image) {
+      return score(truth.view().crop(face), image.view().crop(face)).psnr;
+    };
+    EXPECT_GE(psnr(result.image), psnr(enlarged(low, {.method = "bicubic"}))) << zoom;
   }
 }
 
@@ -143,7 +164,7 @@ TEST(Upscaler, CropsAloneMatchThoseCutFromTheWholePicture) {
   EXPECT_TRUE(alone.image.empty());
   ASSERT_EQ(alone.crops.size(), 2);
   for (int i = 0; i < 2; ++i)
-    EXPECT_LE(largest_difference(alone.crops[i], with_picture.crops[i]), 1);
+    EXPECT_LE(largest_difference(alone.crops[i], with_picture.crops[i]), tile_tolerance());
 }
 
 TEST(Upscaler, ManyThreadsMayShareIt) {
