@@ -27,9 +27,9 @@ cmp installed.png packaged.png
 depends=$(dpkg-deb --field debs/facesr_*.deb Depends)
 [[ $depends == *libvips* && $depends != *libavcodec* && $depends != *libtorch* ]]
 
-echo "== The wheel"
+echo "== The wheel, built from the last commit through a git URL"
 python3 -m venv venv
-venv/bin/pip wheel --quiet --disable-pip-version-check --no-deps "$source"
+venv/bin/pip wheel --quiet --disable-pip-version-check --no-deps "git+file://$source"
 venv/bin/pip install --quiet --disable-pip-version-check facesr-*.whl pillow
 venv/bin/python - <<'PYTHON'
 import facesr, numpy

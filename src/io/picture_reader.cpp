@@ -231,7 +231,7 @@ PictureReader::PictureReader(const std::filesystem::path& path, std::optional<in
   check_enlargeable(size(), bytes_per_pixel(), 1);
 }
 
-PictureReader::~PictureReader() = default;
+PictureReader::~PictureReader() { vips_error_clear(); }
 
 Size PictureReader::size() const {
   const VImage& image = state_->header;

@@ -20,8 +20,10 @@ void start_vips() {
 }
 
 void fail_from_vips(ErrorCode code, std::string_view context, const vips::VError& error) {
-  const std::string_view log = error.what();
-  std::string_view cause = log.substr(0, log.find('\n'));
+  // All threads share libvips' log, and sound files leave lines in it too, so ours is the last.
+  std::string_view cause = error.what();
+  cause = cause.substr(0, cause.find_last_not_of('\n') + 1);
+  cause.remove_prefix(cause.rfind('\n') + 1);
   if (const auto colon = cause.find(": "); colon != cause.npos) cause.remove_prefix(colon + 2);
   const std::string message =
       cause.empty() ? std::string(context) : fmt::format("{} ({})", context, cause);
