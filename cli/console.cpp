@@ -1,7 +1,7 @@
 #include "console.hpp"
+#include "io/glib_string.hpp"
 
 #include <fmt/core.h>
-#include <glib.h>
 #include <unistd.h>
 
 #include <utility>
@@ -32,8 +32,8 @@ std::string shell_line(const std::vector<std::string>& words) {
     const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
       return g_ascii_isalnum(c) || std::string_view("-_./,=:").find(c) != std::string_view::npos;
     });
-    const std::unique_ptr<char, void (*)(void*)> quoted(g_shell_quote(word.c_str()), g_free);
-    line += (line.empty() ? "" : " ") + (plain ? word : quoted.get());
+
+    line += (line.empty() ? "" : " ") + (plain ? word : take_string(g_shell_quote(word.c_str())));
   }
   return line;
 }

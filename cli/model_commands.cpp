@@ -23,13 +23,7 @@ bool is_bundled(std::string_view method) {
 /// Folders above the photos' own are left out: a model is often passed on.
 std::string recorded_command(const Arguments& a) {
   std::vector<std::string> words{"facesr", "train"};
-  for (const std::filesystem::path& input : a.inputs) {
-    words.push_back((std::filesystem::absolute(input) / "")
-                        .lexically_normal()
-                        .parent_path()
-                        .filename()
-                        .string());
-  }
+  for (const std::filesystem::path& input : a.inputs) words.push_back(own_name(input).string());
   const auto add = [&](bool given, const std::string& option, const std::string& value) {
     if (given) words.insert(words.end(), {option, value});
   };

@@ -1,6 +1,6 @@
 #include "io/metadata.hpp"
+#include "io/glib_string.hpp"
 
-#include <glib.h>
 #include <libexif/exif-data.h>
 
 #include <algorithm>
@@ -111,9 +111,7 @@ std::string iso_date(std::string date) {
 /// Older files write their credits in Latin-1; XML needs UTF-8.
 std::string as_utf8(const std::string& text) {
   if (g_utf8_validate(text.c_str(), -1, nullptr) != 0) return text;
-  const std::unique_ptr<char, void (*)(void*)> converted(
-      g_convert(text.c_str(), -1, "UTF-8", "ISO-8859-1", nullptr, nullptr, nullptr), g_free);
-  return converted.get();
+  return take_string(g_convert(text.c_str(), -1, "UTF-8", "ISO-8859-1", nullptr, nullptr, nullptr));
 }
 
 class Xmp {

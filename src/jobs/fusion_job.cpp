@@ -139,10 +139,10 @@ class FusionRun {
 
   fs::path path_for(int number) const {
     if (single_) return job_.files.output;
-    const fs::path name = (fs::absolute(input_) / "").lexically_normal().parent_path();
+
     const std::string_view extension =
         format_named(job_.files.format.empty() ? "png" : job_.files.format).extensions[0];
-    return folder_ / fmt::format("{}_{:02}{}", name.stem().string(), number, extension);
+    return folder_ / fmt::format("{}_{:02}{}", own_name(input_).stem().string(), number, extension);
   }
 
   void fuse(const Shot& shot) {

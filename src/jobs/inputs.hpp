@@ -31,6 +31,11 @@ struct InputRules {
 std::vector<Input> find_inputs(const std::vector<std::filesystem::path>& arguments,
                                const InputRules& rules = {});
 
+/// The name of a file or folder, even if the path is "." or ends in a slash.
+inline std::filesystem::path own_name(const std::filesystem::path& path) {
+  return (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename();
+}
+
 /// The stamp in a picture or video that facesr wrote; empty for any other file.
 std::string stamp_of(const std::filesystem::path& path, const VideoSupport* video_support);
 

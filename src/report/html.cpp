@@ -1,28 +1,21 @@
 #include "report/html.hpp"
 
 #include <fmt/core.h>
-#include <glib.h>
 
 #include <opencv2/imgproc.hpp>
 
 #include "base/embedded.hpp"
 #include "image/opencv.hpp"
+#include "io/glib_string.hpp"
 #include "io/picture_writer.hpp"
 
 namespace facesr::html {
-namespace {
-
-std::string taken(char* text) {
-  const std::unique_ptr<char, void (*)(void*)> owner(text, g_free);
-  return text;
-}
-
-}  // namespace
+namespace {}  // namespace
 
 std::string escaped(std::string_view text) {
   if (text.empty()) return {};
-  return taken(
-      g_markup_escape_text(taken(g_utf8_make_valid(text.data(), std::ssize(text))).c_str(), -1));
+  return take_string(g_markup_escape_text(
+      take_string(g_utf8_make_valid(text.data(), std::ssize(text))).c_str(), -1));
 }
 
 std::string data_url(const ImageView& image, int max_side) {
@@ -42,7 +35,7 @@ std::string data_url(const ImageView& image, int max_side) {
       [&](std::string_view bytes) { file += bytes; }, Workers());
   return fmt::format(
       "data:image/{};base64,{}", exact ? "png" : "jpeg",
-      taken(g_base64_encode(reinterpret_cast<const guchar*>(file.data()), file.size())));
+      take_string(g_base64_encode(reinterpret_cast<const guchar*>(file.data()), file.size())));
 }
 
 std::string figure(const ImageView& image, std::string_view caption) {
