@@ -1,6 +1,7 @@
 #include "base/fail.hpp"
 #include "base/files.hpp"
 #include "commands.hpp"
+#include "net/layers.hpp"
 #include "trainer/net_training.hpp"
 
 namespace facesr::cli {
@@ -26,7 +27,7 @@ Model train_here(TrainingJob job, Console& console, const Workers& workers) {
             "{}: it is a {}x model for {}", start->name(), info.scale, info.method);
     // A run goes on as it was set up; fine-tuning keeps only the network's shape, and goes gently.
     for (const auto& [name, value] : info.options) {
-      if (job.resume || name == "channels" || name.ends_with("blocks"))
+      if (job.resume || std::ranges::count(Architecture::kShapeOptions, name) > 0)
         job.options.options.emplace(name, value);
     }
     job.options.options.emplace("rate", "0.001");

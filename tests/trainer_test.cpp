@@ -9,9 +9,13 @@
 
 namespace facesr {
 
-TEST(Trainer, GivesTheSamePictureAsTheRuntime) {
-  const Model model = Model::bundled("net");
-  const Architecture architecture(Settings(find_method("net").options, model.info().options), 4);
+class BundledNetwork : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Trainer, BundledNetwork, testing::Values("net", "net-fast"));
+
+TEST_P(BundledNetwork, GivesTheSamePictureAsTheRuntime) {
+  const Model model = Model::bundled(GetParam());
+  const Architecture architecture(Settings(find_method(GetParam()).options, model.info().options),
+                                  4);
   TorchNetwork network(architecture, torch::kCPU);
   network.load(model.file());
 

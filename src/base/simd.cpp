@@ -90,6 +90,36 @@ void add_patch(const float* patch, int side, float* plane, int stride) {
   }
 }
 
+template <class Store>
+HWY_INLINE void gate_rows(const float* rows, std::ptrdiff_t count, std::ptrdiff_t width,
+                          const Store& store) {
+  for (std::ptrdiff_t row = 0; row < count; ++row, rows += 2 * width) {
+    sweep(0, width, [&](auto tag, std::ptrdiff_t at) HWY_ATTR {
+      const auto value = load(tag, rows + at), gate = load(tag, rows + width + at);
+      store(tag, hn::Div(hn::Mul(value, gate), hn::Add(hn::Abs(gate), hn::Set(tag, 1))),
+            row * width + at);
+    });
+  }
+}
+
+void gate_f32(const float* rows, int count, int width, float* out) {
+  gate_rows(rows, count, width, [out](auto tag, auto value, std::ptrdiff_t at) HWY_ATTR {
+    hn::StoreU(value, tag, out + at);
+  });
+}
+
+void gate_bf16(const float* rows, int count, int width, std::uint16_t* out) {
+  gate_rows(rows, count, width, [out](auto tag, auto value, std::ptrdiff_t at) HWY_ATTR {
+    // Highway's own conversion truncates in some versions.
+    const hn::RebindToUnsigned<decltype(tag)> bits;
+    const hn::RebindToSigned<decltype(tag)> integers;
+    const hn::Rebind<std::uint16_t, decltype(tag)> halves;
+    const auto rounded =
+        hn::ShiftRight<16>(hn::Add(hn::BitCast(bits, value), hn::Set(bits, 0x8000)));
+    hn::StoreU(hn::DemoteTo(halves, hn::BitCast(integers, rounded)), halves, out + at);
+  });
+}
+
 void meeting_rates(const float* values, const float* slopes, const float* open, float level,
                    int length, float* out) {
   sweep(0, length, [&](auto tag, std::ptrdiff_t at) HWY_ATTR {
@@ -133,6 +163,8 @@ HWY_EXPORT(weighted_sum_f32);
 HWY_EXPORT(weighted_sum_f16);
 HWY_EXPORT(add_scaled);
 HWY_EXPORT(add_patch);
+HWY_EXPORT(gate_f32);
+HWY_EXPORT(gate_bf16);
 HWY_EXPORT(meeting_rates);
 HWY_EXPORT(index_of_largest_magnitude);
 
@@ -151,6 +183,14 @@ void add_scaled(float factor, const float* in, int length, float* out) {
 
 void add_patch(const float* patch, int side, float* plane, int stride) {
   HWY_DYNAMIC_DISPATCH(add_patch)(patch, side, plane, stride);
+}
+
+void gate(const float* rows, int count, int width, float* out) {
+  HWY_DYNAMIC_DISPATCH(gate_f32)(rows, count, width, out);
+}
+
+void gate(const float* rows, int count, int width, std::uint16_t* out) {
+  HWY_DYNAMIC_DISPATCH(gate_bf16)(rows, count, width, out);
 }
 
 void meeting_rates(const float* values, const float* slopes, const float* open, float level,

@@ -18,6 +18,12 @@ void add_patch(const float* patch, int side, float* plane, int stride);
 /// out[i] += factor * in[i].
 void add_scaled(float factor, const float* in, int length, float* out);
 
+/// For each of `count` rows of 2 * `width` values: its first half, times x / (1 + |x|) of its
+/// second half.
+void gate(const float* rows, int count, int width, float* out);
+/// The same, rounded to bfloat16.
+void gate(const float* rows, int count, int width, std::uint16_t* out);
+
 /// For the lasso: as `level` falls at rate 1 and each value at its slope, out[i] is 1 over the
 /// distance to where the value's magnitude meets the level, times `open[i]`.
 void meeting_rates(const float* values, const float* slopes, const float* open, float level,

@@ -47,6 +47,8 @@ struct Design {
   std::string_view channels;
   std::string_view blocks;
   std::string_view branch_blocks;
+  std::string_view widening;
+  std::string_view activation;
   std::string_view rate;
 };
 
@@ -63,6 +65,15 @@ MethodSpec network(std::string_view name, std::string_view summary, std::string_
                   {"blocks", integer, design.blocks, "Residual blocks at full resolution", 1, 16},
                   {"branch-blocks", integer, design.branch_blocks,
                    "Residual blocks at half resolution", 1, 16},
+                  {"widening", integer, design.widening,
+                   "How many times wider the half-resolution blocks are", 1, 4},
+                  {"activation",
+                   choice,
+                   design.activation,
+                   "What is between a block's two convolutions",
+                   0,
+                   0,
+                   {"relu", "gate"}},
                   {"minutes", number, "60", "Time budget", 0.001, 1e6},
                   {"steps", integer, "0", "Train for this many steps instead, repeatably", 0, 1e7},
                   {"batch", integer, "32", "Crops to a step", 1, 4096},
@@ -74,11 +85,12 @@ MethodSpec network(std::string_view name, std::string_view summary, std::string_
 
 MethodSpec net_method() {
   return network("net", "A network on the faces, over net-fast: the most faithful", "net-fast",
-                 {"48", "3", "4", "0.005"});
+                 {"48", "3", "4", "2", "relu", "0.005"});
 }
 
 MethodSpec net_fast_method() {
-  return network("net-fast", "A small network on the whole picture", "", {"32", "2", "1", "0.006"});
+  return network("net-fast", "A small network on the whole picture", "",
+                 {"16", "3", "2", "3", "gate", "0.008"});
 }
 
 }  // namespace facesr

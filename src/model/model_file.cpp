@@ -52,11 +52,19 @@ json parse_header(std::string_view text) {
     fail(ErrorCode::bad_model, "this is a safetensors file, but not a facesr model");
   }
   const json& version = header[kMetadata]["facesr_format"];
-  if (version != std::to_string(ModelFile::kFormatVersion)) {
-    fail(ErrorCode::bad_model, "the model has format {}, but this facesr reads {}; update facesr",
-         dump(version), ModelFile::kFormatVersion);
+  if (version != "1" && version != std::to_string(ModelFile::kFormatVersion)) {
+    fail(ErrorCode::bad_model,
+         "the model has format {}, but this facesr reads 1 to {}; update facesr", dump(version),
+         ModelFile::kFormatVersion);
   }
   return header;
+}
+
+/// Format 1 had one design of network, and so no options to name it.
+void migrate_from_format_1(ModelInfo& info) {
+  if (info.method == "net" || info.method == "net-fast") {
+    info.options.insert({{"widening", "2"}, {"activation", "relu"}});
+  }
 }
 
 }  // namespace
@@ -72,6 +80,8 @@ ModelFile ModelFile::parse(std::string_view bytes) try {
   json header = parse_header(bytes.substr(kPrefixBytes, header_bytes));
 
   ModelFile model(from_metadata(header[kMetadata]));
+  model.format_ = std::stoi(header[kMetadata]["facesr_format"].get<std::string>());
+  if (model.format_ == 1) migrate_from_format_1(model.info_);
   for (const auto& [name, entry] : header.items()) {
     if (name == kMetadata) continue;
     const std::string type = entry.at("dtype");

@@ -17,7 +17,7 @@ class ModelFile {
  public:
   using Shape = std::vector<std::int64_t>;
 
-  static constexpr int kFormatVersion = 1;
+  static constexpr int kFormatVersion = 2;
 
   explicit ModelFile(ModelInfo info) : info_(std::move(info)) {}
 
@@ -26,6 +26,8 @@ class ModelFile {
   std::string serialize() const;
 
   const ModelInfo& info() const { return info_; }
+  /// The format that it was parsed from. It is serialised in the newest.
+  int format() const { return format_; }
 
   void put(const std::string& name, Shape shape, std::span<const float> values,
            Precision precision = Precision::half);
@@ -50,6 +52,7 @@ class ModelFile {
   const Tensor& find(const std::string& name, const Shape& shape) const;
 
   ModelInfo info_;
+  int format_ = kFormatVersion;
   std::map<std::string, Tensor> tensors_;
 };
 

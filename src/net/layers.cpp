@@ -7,10 +7,14 @@ namespace facesr {
 Architecture::Architecture(const Settings& settings, int scale) : scale(scale) {
   using enum Layer::Write;
   const int narrow = settings.integer("channels");
-  const int wide = 2 * narrow;
-  const auto add_block = [this](const std::string& name, Buffer main, Buffer hidden, int width) {
-    layers.push_back({name + ".a", main, hidden, width, width, 3, 1, rectify});
-    layers.push_back({name + ".b", hidden, main, width, width, 3, 1, add});
+  const int wide = settings.integer("widening") * narrow;
+  const bool gated = settings.choice("activation") == "gate";
+  const auto add_block = [&](const std::string& name, Buffer main, Buffer hidden, int width) {
+    // The branch is wide enough to spare half of its channels for gates.
+    const int inner = gated && main == kBranch ? width / 2 : width;
+    layers.push_back({name + ".a", main, hidden, width, gated ? 2 * inner : inner, 3, 1,
+                      gated ? gate : rectify});
+    layers.push_back({name + ".b", hidden, main, inner, width, 3, 1, add});
   };
 
   layers.push_back({"head", kInput, kTrunk, 3, narrow, 3, 1, replace});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Layer {
   enum class Write {
     replace,
     rectify,  ///< Replace, after a ReLU.
+    /// Replace with half as many channels: the first half, times the second's x / (1 + |x|).
+    gate,
     add,
     /// Add at twice the resolution; the channels are ordered (row, column, channel).
     unfold_and_add,
@@ -34,6 +37,8 @@ struct Layer {
   int stride;
   Write write;
 
+  /// The channels that it leaves in `to`, before any unfolding.
+  int written() const { return write == Write::gate ? outputs / 2 : outputs; }
   int padding() const { return (kernel - 1) / 2; }
   ModelFile::Shape weight_shape() const { return {outputs, inputs, kernel, kernel}; }
 };
@@ -47,7 +52,9 @@ struct Architecture {
   static constexpr float kInputUnit = 64;
   static constexpr float kDetailUnit = 16;
 
-  /// Reads the options "channels", "blocks" and "branch-blocks".
+  /// The options that decide the layers.
+  static constexpr std::array<std::string_view, 5> kShapeOptions{
+      "channels", "blocks", "branch-blocks", "widening", "activation"};
   Architecture(const Settings& settings, int scale);
 
   /// How many input pixels to each side can affect an output pixel.

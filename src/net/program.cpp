@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/simd.hpp"
 #include "image/geometry.hpp"
 
 namespace facesr {
@@ -115,14 +116,15 @@ memory Program::view(int slot, const memory::desc& layout) {
 
 void Program::add_convolution(const Layer& layer, int index, Weights& weights) {
   const bool unfolds = layer.write == Layer::Write::unfold_and_add;
+  const bool gates = layer.write == Layer::Write::gate;
   const Size from = size_ / (is_half_resolution(layer.from) ? 2 : 1);
   const Size to = from / layer.stride;
   const memory::desc source = feature_map(layer.inputs, from);
   const memory::desc target =
-      feature_map(layer.outputs, to, layer.to == kOutput ? Type::f32 : feature_type());
+      feature_map(layer.outputs, to, layer.to == kOutput || gates ? Type::f32 : feature_type());
   if (const WinogradConvolution* winograd = weights.winograd(index)) {
-    workspace_->reserve(layer.to, target.get_size());
-    workspace_->reserve(Workspace::kScratch, winograd->scratch_bytes());
+    workspace_->reserve(layer.to, feature_map(layer.written(), to).get_size());
+    workspace_->reserve(Workspace::kScratch, WinogradConvolution::scratch_bytes());
     steps_.emplace_back([winograd, from, &layer, &workspace = *workspace_] {
       winograd->run(workspace.floats(layer.from), from, workspace.floats(layer.to),
                     workspace.floats(Workspace::kScratch));
@@ -138,14 +140,28 @@ void Program::add_convolution(const Layer& layer, int index, Weights& weights) {
                 {{DNNL_ARG_SRC, view(layer.from, source)},
                  {DNNL_ARG_WEIGHTS, weights.kernel(index, description.weights_desc())},
                  {DNNL_ARG_BIAS, weights.bias(index)},
-                 {DNNL_ARG_DST, view(unfolds ? Workspace::kUnfolding : layer.to, target)},
+                 {DNNL_ARG_DST, view(unfolds || gates ? Workspace::kUnfinished : layer.to, target)},
                  {DNNL_ARG_SCRATCHPAD, view(Workspace::kScratch, description.scratchpad_desc())}});
+  if (gates) add_gate(layer, to);
   if (unfolds) {
     // Each pixel holds two rows of two pixels: swapping two axes puts those rows in place.
     const memory::dims axes{to.height, 2, to.width, layer.outputs / 2};
-    add_reorder(view(Workspace::kUnfolding, {axes, feature_type(), Tag::acbd}),
+    add_reorder(view(Workspace::kUnfinished, {axes, feature_type(), Tag::acbd}),
                 view(layer.to, {axes, feature_type(), Tag::abcd}), true);
   }
+}
+
+void Program::add_gate(const Layer& layer, Size size) {
+  workspace_->reserve(layer.to, feature_map(layer.written(), size).get_size());
+  steps_.emplace_back([&layer, size, stream = stream_, &workspace = *workspace_]() mutable {
+    stream.wait();
+    const auto gate_into = [&](auto* out) {
+      simd::gate(workspace.floats(Workspace::kUnfinished), size.width * size.height,
+                 layer.written(), out);
+    };
+    float* out = workspace.floats(layer.to);
+    feature_type() == Type::f32 ? gate_into(out) : gate_into(reinterpret_cast<std::uint16_t*>(out));
+  });
 }
 
 void Program::add_reorder(const memory& from, const memory& to, bool accumulate) {

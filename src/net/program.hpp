@@ -35,7 +35,8 @@ class Weights {
 /// One thread's feature maps. They grow to the largest input seen, and every program reuses them.
 class Workspace {
  public:
-  static constexpr int kUnfolding = kBufferCount;
+  /// A convolution's result, before it is unfolded or gated.
+  static constexpr int kUnfinished = kBufferCount;
   static constexpr int kScratch = kBufferCount + 1;
   static constexpr int kStaging = kBufferCount + 2;
 
@@ -62,6 +63,7 @@ class Program {
   void add_primitive(const dnnl::primitive& primitive,
                      std::unordered_map<int, dnnl::memory> arguments);
   void add_convolution(const Layer& layer, int index, Weights& weights);
+  void add_gate(const Layer& layer, Size size);
   void add_reorder(const dnnl::memory& from, const dnnl::memory& to, bool accumulate);
 
   Size size_;

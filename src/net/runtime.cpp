@@ -43,16 +43,22 @@ void write_input(const Planes& low, Size padded, float* out) {
   }
 }
 
-/// Adds one colour's blocks of `scale` x `scale` to a plane. A fixed scale makes rows one vector.
+/// Adds the blocks of `scale` x `scale` to the planes. A fixed scale makes their rows one vector.
 template <int kScale>
-void add_blocks(const float* blocks, int row_length, int scale, const Plane& weights, Plane& high) {
+void add_blocks(const float* blocks, int row_length, int scale, const Plane& gain, Planes& high) {
   using Row = Eigen::Array<float, 1, kScale>;
-  const std::ptrdiff_t pixel = 3 * scale * scale;
-  for (int y = 0; y < height_of(high); ++y) {
-    const float* in = blocks + y / scale * row_length * pixel + y % scale * scale;
-    const float* weight = &weights(y / scale, 0);
-    for (int x = 0; x < width_of(high); x += scale, in += pixel) {
-      Row::Map(&high(y, x), scale) += *weight++ * Row::Map(in, scale);
+  const std::ptrdiff_t block = scale * scale;
+  const bool grey = high.size() == 1;
+  for (int y = 0; y < height_of(high[0]); ++y) {
+    for (int c = 0; c < 3; ++c) {
+      const float unit = Architecture::kDetailUnit * (grey ? kLumaWeights[c] : 1);
+      const float* in = blocks + (3 * (y / scale) * row_length + c) * block + y % scale * scale;
+      float* out = &high[grey ? 0 : c](y, 0);
+      for (const float weight : gain.row(y / scale)) {
+        Row::Map(out, scale) += unit * weight * Row::Map(in, scale);
+        in += 3 * block;
+        out += scale;
+      }
     }
   }
 }
@@ -84,11 +90,7 @@ void NetRuntime::add_detail(const Planes& low, const Plane& gain, Planes& high) 
 
   const int scale = architecture_.scale;
   const auto add = scale == 4 ? add_blocks<4> : add_blocks<Eigen::Dynamic>;
-  const bool grey = high.size() == 1;
-  for (int c = 0; c < 3; ++c, output += scale * scale) {
-    add(output, padded.width, scale,
-        Architecture::kDetailUnit * (grey ? kLumaWeights[c] : 1) * gain, high[grey ? 0 : c]);
-  }
+  add(output, padded.width, scale, gain, high);
 }
 
 }  // namespace facesr

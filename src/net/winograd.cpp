@@ -1,7 +1,8 @@
 #include "net/winograd.hpp"
 
 #include <algorithm>
-#include <array>
+
+#include "image/geometry.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "net/winograd.cpp"
@@ -17,14 +18,20 @@ using Job = WinogradConvolution::Job;
 using Tag = hn::CappedTag<float, 8>;
 using Vec = hn::Vec<Tag>;
 
-/// Tiles are transformed this many at a time, so that they stay in the cache beside the weights.
-constexpr int kTiles = 24;
-constexpr int kMostChannels = 512;
+constexpr int kPanel = WinogradConvolution::kPanel;
+constexpr int kMostChannels = 384;
+/// The floats from one frequency's tiles to the next's: room for six of the widest, and an offset
+/// so that they fall in different sets of the cache. As a constant it costs no registers.
+constexpr std::ptrdiff_t kPitch = 6 * kMostChannels + 16;
 
-/// The floats from one frequency's tiles to the next's, offset so that they fall in different sets
-/// of the cache.
-constexpr std::ptrdiff_t pitch_for(int channels) { return kTiles * channels + 16; }
+/// How many tiles are transformed at a time. Few stay in the cache; many share the reading of
+/// weights that do not.
+int tiles_at_a_time(const Job& job) {
+  const int widest = std::max(job.inputs, job.outputs);
+  return std::min(job.inputs * job.outputs > 48 * 48 ? 24 : 12, kMostChannels / widest * 6);
+}
 
+HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(Tag())); }
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(Tag(), from); }
 HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, Tag(), to); }
 HWY_INLINE Vec times_plus(float factor, Vec value, Vec addend) {
@@ -58,46 +65,73 @@ HWY_INLINE void synthesise(const float* in, std::ptrdiff_t step, const Write& wr
   write(3, times_plus(8, far_difference, hn::Add(difference, load(in + 5 * step))));
 }
 
-void analyse_tile(const Job& job, int left, int top, float* out) {
-  static constexpr std::array<float, kMostChannels> kZeros{};
-  std::array<const float*, 36> pixels;
-  for (int i = 0; i < 36; ++i) {
-    const std::ptrdiff_t y = top + i / 6 - 1, x = left + i % 6 - 1;
-    const bool inside = y >= 0 && x >= 0 && y < job.size.height && x < job.size.width;
-    pixels[i] = inside ? job.in + (y * job.size.width + x) * job.inputs : kZeros.data();
-  }
-  const std::ptrdiff_t pitch = pitch_for(job.inputs);
-  HWY_ALIGN float columns[36 * 8];
-  for (int c = 0; c < job.inputs; c += static_cast<int>(hn::Lanes(Tag()))) {
+/// 6x6 pixels, whose rows are `stride` floats apart, to 36 frequencies.
+HWY_INLINE void analyse_patch(const float* HWY_RESTRICT patch, std::ptrdiff_t stride,
+                              std::ptrdiff_t channels, float* HWY_RESTRICT out) {
+  HWY_ALIGN float rows[36 * 8];
+  for (int c = 0; c < channels; c += lanes()) {
+    const float* row = patch + c;
+    // Unrolled, its 36 addresses would spill.
+    HWY_UNROLL(1)
+    for (int y = 0; y < 6; ++y, row += stride)
+      analyse([&](int x) HWY_ATTR { return load(row + x * channels); }, rows + 8 * 6 * y, 8);
     for (int x = 0; x < 6; ++x)
-      analyse([&](int y) HWY_ATTR { return load(pixels[6 * y + x] + c); }, columns + 8 * x, 6 * 8);
-    for (int y = 0; y < 6; ++y)
-      analyse([&](int x) HWY_ATTR { return load(columns + 8 * (6 * y + x)); },
-              out + 6 * y * pitch + c, pitch);
+      analyse([&](int y) HWY_ATTR { return load(rows + 8 * (6 * y + x)); }, out + x * kPitch + c,
+              6 * kPitch);
   }
 }
 
-void synthesise_tile(const Job& job, const float* in, int left, int top) {
-  const std::ptrdiff_t pitch = pitch_for(job.outputs);
-  const std::ptrdiff_t outputs = job.outputs;
-  const int width = std::min(4, job.size.width - left);
-  const Layer::Write write = job.write;
+void analyse_tile(const Job& job, Rect tile, float* spare, float* out) {
+  const std::ptrdiff_t channels = job.inputs, stride = channels * job.size.width;
+  const Rect read = grow(tile, 1), known = intersect(read, whole(job.size));
+  const float* first = job.in + known.y * stride + known.x * channels;
+  if (known == read) return analyse_patch(first, stride, channels, out);
+  std::fill_n(spare, 36 * channels, 0.F);
+  const Rect place = relative_to(read, known);
+  for (int y = 0; y < known.height; ++y) {
+    std::copy_n(first + y * stride, known.width * channels,
+                spare + (6 * (place.y + y) + place.x) * channels);
+  }
+  analyse_patch(spare, 6 * channels, channels, out);
+}
+
+/// 36 frequencies to 4x4 pixels, of one vector's worth of channels.
+HWY_INLINE void synthesise_patch(const float* HWY_RESTRICT in, Vec bias, float* HWY_RESTRICT out) {
   HWY_ALIGN float columns[24 * 8];
-  for (int c = 0; c < outputs; c += static_cast<int>(hn::Lanes(Tag()))) {
-    const Vec bias = load(job.bias + c);
-    for (int x = 0; x < 6; ++x) {
-      synthesise(in + x * pitch + c, 6 * pitch,
-                 [&](int y, Vec value) HWY_ATTR { store(value, columns + 8 * (6 * y + x)); });
-    }
-    for (int y = 0; y < std::min(4, job.size.height - top); ++y) {
-      float* row = job.out + (std::ptrdiff_t{top + y} * job.size.width + left) * outputs + c;
-      synthesise(columns + 8 * 6 * y, 8, [&](int x, Vec value) HWY_ATTR {
-        if (x >= width) return;
-        value = hn::Add(value, bias);
-        if (write == Layer::Write::rectify) value = hn::Max(value, hn::Zero(Tag()));
-        if (write == Layer::Write::add) value = hn::Add(value, load(row + x * outputs));
-        store(value, row + x * outputs);
-      });
+  for (int x = 0; x < 6; ++x) {
+    synthesise(in + x * kPitch, 6 * kPitch,
+               [&](int y, Vec value) HWY_ATTR { store(value, columns + 8 * (6 * y + x)); });
+  }
+  for (int y = 0; y < 4; ++y) {
+    synthesise(columns + 8 * 6 * y, 8, [&](int x, Vec value) HWY_ATTR {
+      store(hn::Add(value, bias), out + 8 * (4 * y + x));
+    });
+  }
+}
+
+template <Layer::Write kWrite>
+void synthesise_tile(const Job& job, const float* in, Rect tile) {
+  constexpr bool kGated = kWrite == Layer::Write::gate;
+  const std::ptrdiff_t channels = job.outputs / (kGated ? 2 : 1);
+  const std::ptrdiff_t stride = channels * job.size.width;
+  const Rect kept = intersect(tile, whole(job.size));
+  float* const first = job.out + kept.y * stride + kept.x * channels;
+  HWY_ALIGN float values[16 * 8], gates[16 * 8];
+  for (int c = 0; c < channels; c += lanes()) {
+    synthesise_patch(in + c, load(job.bias + c), values);
+    if (kGated) synthesise_patch(in + channels + c, load(job.bias + channels + c), gates);
+    for (int y = 0; y < kept.height; ++y) {
+      for (int x = 0; x < 4 && x < kept.width; ++x) {
+        float* pixel = first + y * stride + x * channels + c;
+        Vec value = load(values + 8 * (4 * y + x));
+        if (kWrite == Layer::Write::rectify) value = hn::Max(value, hn::Zero(Tag()));
+        if (kWrite == Layer::Write::add) value = hn::Add(value, load(pixel));
+        if (kGated) {
+          const Vec gate = load(gates + 8 * (4 * y + x));
+          value = hn::Div(hn::Mul(value, gate), hn::Add(hn::Abs(gate), hn::Set(Tag(), 1)));
+        }
+        store(value, pixel);
+      }
     }
   }
 }
@@ -105,15 +139,15 @@ void synthesise_tile(const Job& job, const float* in, int left, int top) {
 /// Six rows of `tiles` times two vectors' worth of columns of `weights`, all held in registers.
 HWY_INLINE void multiply_block(const float* tiles, const float* weights, std::ptrdiff_t inputs,
                                std::ptrdiff_t outputs, float* out) {
-  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(Tag()));
   Vec a0 = hn::Zero(Tag()), a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0;
   Vec b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0;
   const auto each_row = [&](const auto& visit) HWY_ATTR {
     visit(0, a0, b0), visit(1, a1, b1), visit(2, a2, b2), visit(3, a3, b3), visit(4, a4, b4),
         visit(5, a5, b5);
   };
+  HWY_UNROLL(4)
   for (std::ptrdiff_t k = 0; k < inputs; ++k) {
-    const Vec first = load(weights + k * outputs), second = load(weights + k * outputs + lanes);
+    const Vec first = load(weights + k * kPanel), second = load(weights + k * kPanel + lanes());
     each_row([&](int row, Vec& a, Vec& b) HWY_ATTR {
       a = times_plus(tiles[row * inputs + k], first, a);
       b = times_plus(tiles[row * inputs + k], second, b);
@@ -121,36 +155,57 @@ HWY_INLINE void multiply_block(const float* tiles, const float* weights, std::pt
   }
   each_row([&](int row, Vec& a, Vec& b) HWY_ATTR {
     store(a, out + row * outputs);
-    store(b, out + row * outputs + lanes);
+    store(b, out + row * outputs + lanes());
   });
 }
 
+HWY_INLINE void prefetch(const float* map, Size size, std::ptrdiff_t channels, Rect tile) {
+  constexpr int kLine = 16;
+  const Rect area = intersect(tile, whole(size));
+  for (std::ptrdiff_t y = area.y; y < area.y + area.height; ++y) {
+    for (int i = 0; i < area.width * channels; i += kLine)
+      __builtin_prefetch(map + (y * size.width + area.x) * channels + i, 0, 2);
+  }
+}
+
 void convolve(const Job& job) {
+  using enum Layer::Write;
+  const auto finish = job.write == rectify ? synthesise_tile<rectify>
+                      : job.write == gate  ? synthesise_tile<gate>
+                      : job.write == add   ? synthesise_tile<add>
+                                           : synthesise_tile<replace>;
   const int across = (job.size.width + 3) / 4;
   const int total = across * ((job.size.height + 3) / 4);
+  const auto tile = [across](int index) {
+    return Rect{index % across * 4, index / across * 4, 4, 4};
+  };
+  const int written = job.outputs / (job.write == gate ? 2 : 1);
+  const int batch = tiles_at_a_time(job);
   float* analysed = job.scratch;
-  float* products = analysed + 36 * pitch_for(job.inputs);
-  for (int first = 0; first < total; first += kTiles) {
-    const int count = std::min(kTiles, total - first);
-    // Tiles past the end, which fill the last block of six, are worked on and then ignored.
-    for (int t = 0; t < (count + 5) / 6 * 6; ++t) {
-      analyse_tile(job, (first + t) % across * 4, (first + t) / across * 4,
-                   analysed + t * job.inputs);
+  float* products = analysed + 36 * kPitch;
+  for (int first = 0; first < total; first += batch) {
+    const int count = std::min(batch, total - first);
+    // The last tile is repeated to fill the last block of six.
+    for (int t = 0; t < round_up(count, 6); ++t) {
+      analyse_tile(job, tile(std::min(first + t, total - 1)), products, analysed + t * job.inputs);
     }
     for (int frequency = 0; frequency < 36; ++frequency) {
-      for (int c = 0; c < job.outputs; c += 2 * static_cast<int>(hn::Lanes(Tag()))) {
+      // While the multiplier is busy, memory is idle: fetch what the next transforms will touch.
+      if (frequency < count) {
+        prefetch(job.out, job.size, written, tile(first + frequency));
+        prefetch(job.in, job.size, job.inputs,
+                 relative_to({-1, -1}, tile(first + batch + frequency)));
+      }
+      for (int c = 0; c < job.outputs; c += 2 * lanes()) {
+        const float* weights =
+            job.weights + (frequency * job.outputs + c / kPanel * kPanel) * job.inputs + c % kPanel;
         for (int t = 0; t < count; t += 6) {
-          multiply_block(analysed + frequency * pitch_for(job.inputs) + t * job.inputs,
-                         job.weights + frequency * job.inputs * job.outputs + c, job.inputs,
-                         job.outputs,
-                         products + frequency * pitch_for(job.outputs) + t * job.outputs + c);
+          multiply_block(analysed + frequency * kPitch + t * job.inputs, weights, job.inputs,
+                         job.outputs, products + frequency * kPitch + t * job.outputs + c);
         }
       }
     }
-    for (int t = 0; t < count; ++t) {
-      synthesise_tile(job, products + t * job.outputs, (first + t) % across * 4,
-                      (first + t) / across * 4);
-    }
+    for (int t = 0; t < count; ++t) finish(job, products + t * job.outputs, tile(first + t));
   }
 }
 
@@ -164,7 +219,8 @@ HWY_EXPORT(convolve);
 
 bool WinogradConvolution::suits(const Layer& layer) {
   return layer.kernel == 3 && layer.stride == 1 && layer.inputs % 8 == 0 &&
-         layer.outputs % 16 == 0 && layer.inputs <= HWY_STATIC_DISPATCH(kMostChannels);
+         layer.outputs % kPanel == 0 &&
+         std::max(layer.inputs, layer.outputs) <= HWY_STATIC_DISPATCH(kMostChannels);
 }
 
 WinogradConvolution::WinogradConvolution(const Layer& layer, std::span<const float> weights,
@@ -179,16 +235,15 @@ WinogradConvolution::WinogradConvolution(const Layer& layer, std::span<const flo
   const float* weight = weights.data();
   for (int output = 0; output < layer.outputs; ++output) {
     for (int input = 0; input < layer.inputs; ++input) {
-      for (int tap = 0; tap < 9; ++tap) taps(tap, input * layer.outputs + output) = *weight++;
+      const int place = (output / kPanel * layer.inputs + input) * kPanel + output % kPanel;
+      for (int tap = 0; tap < 9; ++tap) taps(tap, place) = *weight++;
     }
   }
   weights_ = product(square, taps);
 }
 
-std::size_t WinogradConvolution::scratch_bytes() const {
-  return 36 * sizeof(float) *
-         (HWY_STATIC_DISPATCH(pitch_for)(layer_.inputs) +
-          HWY_STATIC_DISPATCH(pitch_for)(layer_.outputs));
+std::size_t WinogradConvolution::scratch_bytes() {
+  return 2 * 36 * HWY_STATIC_DISPATCH(kPitch) * sizeof(float);
 }
 
 void WinogradConvolution::run(const float* in, Size size, float* out, float* scratch) const {

@@ -17,11 +17,12 @@ class WinogradConvolution {
   /// `weights` are ordered (output, input, row, column).
   WinogradConvolution(const Layer& layer, std::span<const float> weights, std::vector<float> bias);
 
-  std::size_t scratch_bytes() const;
+  static std::size_t scratch_bytes();
   /// Pixels are interleaved floats, with zeros beyond the edges.
   void run(const float* in, Size size, float* out, float* scratch) const;
 
   /// For the kernel.
+  static constexpr int kPanel = 16;
   struct Job {
     const float* in;
     float* out;
@@ -36,7 +37,7 @@ class WinogradConvolution {
 
  private:
   Layer layer_;
-  Matrix weights_;  // For each of a tile's 36 frequencies, inputs by outputs.
+  Matrix weights_;  // By a tile's 36 frequencies, then panels of outputs, then inputs.
   std::vector<float> bias_;
 };
 

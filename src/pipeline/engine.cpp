@@ -11,7 +11,8 @@
 namespace facesr {
 namespace {
 
-constexpr Size kBackgroundTile{208, 208};
+/// Larger tiles waste less on their margins but need more memory. A frame of CIF video is one tile.
+constexpr Size kBackgroundTile{352, 288};
 /// Faces are enlarged this many at a time and then blended in order, which bounds memory.
 constexpr std::size_t kFaceBatch = 32;
 

@@ -49,7 +49,7 @@ Json json_of(const Model& model) {
           {"command", info.command},
           {"data", info.data},
           {"licence", info.licence},
-          {"format", ModelFile::kFormatVersion},
+          {"format", model.file().format()},
           {"sha256", sha256(model.bytes())}};
 }
 

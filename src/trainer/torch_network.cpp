@@ -21,9 +21,8 @@ torch::Tensor unfold(const torch::Tensor& features) {
 TorchNetwork::TorchNetwork(Architecture architecture, torch::Device device)
     : architecture_(std::move(architecture)) {
   for (const Layer& layer : architecture_.layers) {
-    const bool rectified = layer.write == Layer::Write::rectify;
-    const bool starts_at_zero =
-        layer.to == kOutput || (!rectified && layer.write != Layer::Write::replace);
+    const bool starts_at_zero = layer.to == kOutput || layer.write == Layer::Write::add ||
+                                layer.write == Layer::Write::unfold_and_add;
     const double spread = std::sqrt(1.0 / (layer.inputs * layer.kernel * layer.kernel));
     const torch::Tensor weight = torch::randn(layer.weight_shape()) * (starts_at_zero ? 0 : spread);
     parameters_.push_back({layer.name + ".weight", weight.to(device).requires_grad_(),
@@ -49,6 +48,11 @@ torch::Tensor TorchNetwork::detail(const torch::Tensor& low) const {
       case Layer::Write::rectify:
         result.relu_();
         break;
+      case Layer::Write::gate: {
+        const auto halves = result.chunk(2, 1);
+        result = halves[0] * halves[1] / (halves[1].abs() + 1);
+        break;
+      }
       case Layer::Write::add:
         result += buffers[layer.to];
         break;

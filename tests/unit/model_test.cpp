@@ -1,5 +1,6 @@
 #include "fixtures.hpp"
 #include "model/model_file.hpp"
+#include "net/runtime.hpp"
 
 namespace facesr {
 namespace {
@@ -39,8 +40,20 @@ TEST(ModelFile, RefusesEveryTruncationAndEveryChangedByte) {
 
 TEST(ModelFile, ANewerFormatAsksForAnUpdate) {
   std::string bytes = small_model().serialize();
-  bytes[bytes.find("\"facesr_format\":\"1\"") + 17] = '2';
+  ++bytes[bytes.find("\"facesr_format\":") + 17];
   EXPECT_THAT([&] { ModelFile::parse(bytes); }, fails_with(ErrorCode::bad_model, "update facesr"));
+}
+
+TEST(ModelFile, ANetworkInFormat1GivesThePictureThatItsReleaseGave) {
+  const Model model = Model::load(FACESR_SOURCE_DIR "/tests/data/format-1.safetensors");
+  const Image expected = read_picture(FACESR_SOURCE_DIR "/tests/data/format-1.png");
+  const Image photo = sample("tiny.png");
+  EXPECT_EQ(model.file().format(), 1);
+  for (const Model& version : {model, Model::from_bytes(model.file().serialize())}) {
+    const Result result =
+        Upscaler({.model = version})(photo.view().crop({32, 20, 16, 16}), {.aligned = true});
+    EXPECT_LE(largest_difference(result.image, expected), NetRuntime::uses_bfloat16() ? 3 : 1);
+  }
 }
 
 TEST(ModelFile, ArraysMustHaveTheirShapeAndBeFinite) {

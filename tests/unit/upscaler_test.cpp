@@ -53,7 +53,9 @@ INSTANTIATE_TEST_SUITE_P(, EachBundledMethod,
 
 TEST(Upscaler, TilesLeaveNoSeams) {
   const Image photo = sample("astronaut.jpg");
-  const ImageView wide = photo.view().crop({0, 100, 318, 21});
+  const Image wide =
+      to_image(map_planes(read_planes(photo.view().crop({0, 100, 235, 21})),
+                          [](const Plane& plane) -> Plane { return plane.replicate(1, 2); }));
   for (const auto& [method, scale] : {std::pair("net-fast", 4), {"net-fast", 3}, {"spline", 5}}) {
     const Engine engine({.method = method, .scale = scale});
     const Image tiled = engine.render(wide, whole(wide.size()), {}, Workers(2));
