@@ -61,31 +61,29 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
   const Workers silent = item.workers.reporting_to({});
   Tracker tracker;
   TrackLog log;
-  const auto enlarge = [&](std::span<Frame> frames, double fraction_read) {
+  const auto plan = [&](const Frame& frame, double fraction_read) -> VideoSupport::Enlarge {
     item.workers.report("frames", fraction_read);
-    std::vector<std::vector<Face>> faces(frames.size());
-    std::vector<std::vector<float>> opacities(frames.size());
-    for (std::size_t i = 0; tracking && i < frames.size(); ++i) {
-      std::vector<TrackedFace> tracked =
-          tracker.advance(frames[i].image, frames[i].seconds, silent);
-      for (TrackedFace& one : tracked) {
-        engine.assess({&one.face, 1}, frames[i].image.size());
-        faces[i].push_back(one.face);
-        opacities[i].push_back(one.presence);
-      }
-      log.add(tracked, frames[i].seconds);
+    if (!tracking) {
+      return [&](const Image& image) {
+        return engine
+            .run(image, {.aligned = job.aligned, .boxes = job.boxes, .list_faces = false}, silent)
+            .image;
+      };
     }
-    silent.for_each(frames.size(), [&](int i) {
-      Image& image = frames[i].image;
-      image = tracking ? engine.render(image, whole(image.size()), faces[i], silent, opacities[i])
-                       : engine
-                             .run(image,
-                                  {.aligned = job.aligned, .boxes = job.boxes, .list_faces = false},
-                                  silent)
-                             .image;
-    });
+    std::vector<TrackedFace> tracked = tracker.advance(frame.image, frame.seconds, silent);
+    std::vector<Face> faces;
+    std::vector<float> opacities;
+    for (TrackedFace& one : tracked) {
+      engine.assess({&one.face, 1}, frame.image.size());
+      faces.push_back(one.face);
+      opacities.push_back(one.presence);
+    }
+    log.add(tracked, frame.seconds);
+    return [&, faces, opacities](const Image& image) {
+      return engine.render(image, whole(image.size()), faces, silent, opacities);
+    };
   };
-  const Transcoded result = video.transcode(item.input().path, output, enlarge, silent);
+  const Transcoded result = video.transcode(item.input().path, output, plan, silent);
   item.record.update({{"output", output.path.string()},
                       {"faces", log.confirmed_tracks()},
                       {"frames", result.frames}});

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
 #include "base/workers.hpp"
 #include "io/clip.hpp"
@@ -29,15 +28,17 @@ struct Transcoded {
 /// Debian's build of it is under the GPL.
 class VideoSupport {
  public:
-  /// Replaces each of a few consecutive frames by its enlargement. It also hears how much is read.
-  using Enlarge = std::function<void(std::span<Frame> frames, double fraction_read)>;
+  /// Makes a frame's enlargement. Several run at once.
+  using Enlarge = std::function<Image(const Image& frame)>;
+  /// Sees each frame in order, with how much of the video is read, and says how to enlarge it.
+  using Plan = std::function<Enlarge(const Frame& frame, double fraction_read)>;
 
   virtual ~VideoSupport() = default;
 
   virtual std::unique_ptr<Clip> open(const std::filesystem::path& path) const = 0;
-  /// Streams a video through `enlarge`, keeping its timestamps and copying its sound.
+  /// Enlarges a video as `plan` says, keeping its timestamps and copying its sound.
   virtual Transcoded transcode(const std::filesystem::path& input, const VideoOutput& output,
-                               const Enlarge& enlarge, const Workers& workers) const = 0;
+                               const Plan& plan, const Workers& workers) const = 0;
   /// The stamp that `transcode` left in a result; empty for any other file.
   virtual std::string read_stamp(const std::filesystem::path& path) const = 0;
 };

@@ -1,38 +1,22 @@
 #include "video/ffmpeg_support.hpp"
 
+#include "base/stream.hpp"
 #include "image/geometry.hpp"
 #include "video/video_writer.hpp"
 
 namespace facesr {
 namespace {
 
-/// The enlarged pixels in one run of frames. Two runs are in memory at once.
-constexpr std::int64_t kRunPixels = 16'000'000;
+/// Frames are enlarged side by side up to this many pixels; further threads share a frame's tiles.
+constexpr std::int64_t kPixelsInFlight = 32'000'000;
 
-/// Consecutive frames, with the sound that was read along with them.
-struct FrameRun {
-  std::vector<Frame> frames;
-  std::vector<VideoReader::Timing> timings;
+struct FrameInFlight {
+  Image image;
+  VideoSupport::Enlarge enlarge;
+  VideoReader::Timing timing;
+  /// The sound and subtitles that were read along with it.
   std::vector<av::Packet> packets;
 };
-
-FrameRun read_run(VideoReader& reader, std::int64_t length) {
-  FrameRun run;
-  while (std::ssize(run.frames) < length) {
-    std::optional<Frame> frame = reader.next();
-    if (!frame) break;
-    run.frames.push_back(std::move(*frame));
-    run.timings.push_back(reader.timing());
-  }
-  run.packets = reader.take_other_packets();
-  return run;
-}
-
-void write_run(const FrameRun& run, VideoWriter& writer) {
-  for (const av::Packet& packet : run.packets) writer.copy(*packet);
-  for (std::size_t i = 0; i < run.frames.size(); ++i)
-    writer.write(run.frames[i].image, run.timings[i]);
-}
 
 class Ffmpeg final : public VideoSupport {
  public:
@@ -41,22 +25,28 @@ class Ffmpeg final : public VideoSupport {
   }
 
   Transcoded transcode(const std::filesystem::path& input, const VideoOutput& output,
-                       const Enlarge& enlarge, const Workers& workers) const override {
+                       const Plan& plan, const Workers& workers) const override {
     VideoReader reader(input, /*keep_other_packets=*/true);
     VideoWriter writer(reader, output);
-    const std::int64_t length =
-        std::clamp<std::int64_t>(kRunPixels / pixel_count(reader.size() * output.scale), 1, 16);
     Transcoded result;
-    FrameRun done;
-    do {
-      FrameRun run = read_run(reader, length);
-      workers.for_each(2, [&](int task) {
-        task == 0 ? enlarge(run.frames, reader.fraction_read()) : write_run(done, writer);
-      });
-      result.frames += static_cast<int>(run.frames.size());
-      done = std::move(run);
-    } while (!done.frames.empty());
-    write_run(done, writer);
+    const auto read = [&]() -> std::optional<FrameInFlight> {
+      std::optional<Frame> frame = reader.next();
+      if (!frame) return std::nullopt;
+      Enlarge enlarge = plan(*frame, reader.fraction_read());
+      return FrameInFlight{std::move(frame->image), std::move(enlarge), reader.timing(),
+                           reader.take_other_packets()};
+    };
+    const auto enlarge = [](FrameInFlight& frame) { frame.image = frame.enlarge(frame.image); };
+    const auto write = [&](FrameInFlight& frame) {
+      writer.copy(frame.packets);
+      writer.write(std::move(frame.image), frame.timing);
+      ++result.frames;
+    };
+    const auto fitting =
+        static_cast<int>(kPixelsInFlight / pixel_count(reader.size() * output.scale));
+    stream_in_order(workers, std::clamp(fitting, 2, std::max(2, workers.threads())), read, enlarge,
+                    write);
+    writer.copy(reader.take_other_packets());
     result.notes = writer.finish();
     result.damage = reader.damage();
     return result;

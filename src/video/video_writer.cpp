@@ -26,10 +26,25 @@ Encoding choose_encoding(std::string_view container, bool lossless, bool deep, b
   if (lossless) return {"libx264rgb", AV_PIX_FMT_RGB24, "qp=0:preset=ultrafast"};
   const AVPixelFormat halved = deep ? AV_PIX_FMT_YUV420P10 : AV_PIX_FMT_YUV420P;
   const AVPixelFormat full = deep ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV444P;
-  return {"libx264", even ? halved : full, "crf=17:preset=superfast:bf=0"};
+  // An enlargement is smooth, so a wider search for motion would buy little.
+  return {"libx264", even ? halved : full, "crf=17:preset=ultrafast:deblock=0,0:8x8dct=1:bf=0"};
 }
 
 int check_write(int status) { return av::check(status, ErrorCode::file, "write the video"); }
+
+/// FFmpeg copies any pixels that it is only lent.
+av::FramePtr frame_owning(Image image) {
+  av::FramePtr frame(av_frame_alloc());
+  frame->width = image.width();
+  frame->height = image.height();
+  frame->format = av::packed_format(image.channels(), image.depth());
+  frame->data[0] = reinterpret_cast<std::uint8_t*>(image.data());
+  frame->linesize[0] = static_cast<int>(image.view().strides().row);
+  const std::size_t bytes = image.byte_count();
+  const auto release = [](void* owner, std::uint8_t*) { delete static_cast<Image*>(owner); };
+  frame->buf[0] = av_buffer_create(frame->data[0], bytes, release, new Image(std::move(image)), 0);
+  return frame;
+}
 
 }  // namespace
 
@@ -124,7 +139,8 @@ void VideoWriter::add_copied_streams() {
                                    avcodec_get_name(codec.codec_id)));
       continue;
     }
-    AVStream* copy = copies_[original->index] = avformat_new_stream(container_.get(), nullptr);
+    AVStream* copy = avformat_new_stream(container_.get(), nullptr);
+    copies_[original->index] = {original, copy};
     check_write(avcodec_parameters_copy(copy->codecpar, &codec));
     copy->codecpar->codec_tag = 0;
     copy->time_base = original->time_base;
@@ -150,13 +166,8 @@ void VideoWriter::write_header() {
   check_write(avformat_write_header(container_.get(), nullptr));
 }
 
-void VideoWriter::write(const Image& image, VideoReader::Timing timing) {
-  const av::FramePtr frame(av_frame_alloc());
-  frame->width = image.width();
-  frame->height = image.height();
-  frame->format = av::packed_format(image.channels(), image.depth());
-  frame->data[0] = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(image.data()));
-  frame->linesize[0] = static_cast<int>(image.view().strides().row);
+void VideoWriter::write(Image image, VideoReader::Timing timing) {
+  const av::FramePtr frame = frame_owning(std::move(image));
   const AVRational unit = source_.stream().time_base;
   frame->pts = last_timestamp_ =
       std::max(av_rescale_q(timing.start, unit, encoder_->time_base), last_timestamp_ + 1);
@@ -187,14 +198,16 @@ void VideoWriter::encode(AVFrame* frame) {
   }
 }
 
-void VideoWriter::copy(AVPacket& packet) {
-  const auto found = copies_.find(packet.stream_index);
-  if (found == copies_.end()) return;
-  av_packet_rescale_ts(&packet, source_.container().streams[packet.stream_index]->time_base,
-                       found->second->time_base);
-  packet.stream_index = found->second->index;
-  packet.pos = -1;
-  check_write(av_interleaved_write_frame(container_.get(), &packet));
+void VideoWriter::copy(std::span<const av::Packet> packets) {
+  for (const av::Packet& packet : packets) {
+    const auto found = copies_.find(packet->stream_index);
+    if (found == copies_.end()) continue;
+    const auto [from, to] = found->second;
+    av_packet_rescale_ts(packet.get(), from->time_base, to->time_base);
+    packet->stream_index = to->index;
+    packet->pos = -1;
+    check_write(av_interleaved_write_frame(container_.get(), packet.get()));
+  }
 }
 
 std::vector<std::string> VideoWriter::finish() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "base/files.hpp"
 #include "jobs/video_support.hpp"
@@ -17,14 +18,19 @@ class VideoWriter {
   /// Throws, before any frame is enlarged, if the container cannot hold the source's sound.
   VideoWriter(const VideoReader& source, const VideoOutput& output);
 
-  void write(const Image& image, VideoReader::Timing timing);
-  void copy(AVPacket& packet);
+  void write(Image image, VideoReader::Timing timing);
+  void copy(std::span<const av::Packet> packets);
   /// Returns notes on what the container could not hold.
   std::vector<std::string> finish();
 
  private:
   struct Closer {
     void operator()(AVFormatContext* context) const;
+  };
+
+  struct Copy {
+    const AVStream* from;
+    AVStream* to;
   };
 
   void open_encoder();
@@ -43,7 +49,7 @@ class VideoWriter {
   std::string conversion_;
   std::optional<av::Filters> filters_;
   /// From the source's stream numbers.
-  std::map<int, AVStream*> copies_;
+  std::map<int, Copy> copies_;
   /// By timestamp, for the frames inside the encoder.
   std::map<std::int64_t, std::int64_t> durations_;
   std::int64_t last_timestamp_ = INT64_MIN;

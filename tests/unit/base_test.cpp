@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <filesystem>
+#include <latch>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
 #include "base/settings.hpp"
 #include "base/sha256.hpp"
 #include "base/simd.hpp"
+#include "base/stream.hpp"
 #include "base/workers.hpp"
 #include "fixtures.hpp"
 
@@ -44,6 +46,39 @@ TEST(Workers, ProgressCanCancel) {
   EXPECT_EQ(done, 5);
 }
 
+TEST(Stream, WritesInOrderWhateverOrderTheWorkEndsIn) {
+  int next = 0;
+  std::latch second_done(1);
+  std::vector<int> written;
+  stream_in_order(
+      Workers(3), 3, [&] { return next < 200 ? std::optional(next++) : std::nullopt; },
+      [&](int& item) {
+        if (item == 0) second_done.wait();
+        if (item == 1) second_done.count_down();
+        item *= 2;
+      },
+      [&](int item) { written.push_back(item); });
+  ASSERT_EQ(written.size(), 200);
+  for (int i = 0; i < 200; ++i) EXPECT_EQ(written[i], 2 * i);
+}
+
+TEST(Stream, AFailureInAnyStageEndsIt) {
+  for (int failing = 0; failing < 3; ++failing) {
+    const auto check = [failing](int stage, int item) {
+      if (stage == failing && item == 20) fail(ErrorCode::file, "at {}", item);
+    };
+    int next = 0;
+    int written = 0;
+    const auto stream = [&] {
+      stream_in_order(
+          Workers(4), 4, [&] { return check(0, next), std::optional(next++); },
+          [&](int item) { check(1, item); }, [&](int item) { check(2, item), ++written; });
+    };
+    EXPECT_THAT(stream, fails_with(ErrorCode::file, "at 20"));
+    EXPECT_LE(written, 20);
+  }
+}
+
 TEST(Simd, EveryInstructionSetMatchesPlainArithmetic) {
   Random random(1);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
@@ -67,6 +102,16 @@ TEST(Simd, EveryInstructionSetMatchesPlainArithmetic) {
       Eigen::Index largest = 0;
       out.cwiseAbs().maxCoeff(&largest);
       EXPECT_EQ(simd::index_of_largest_magnitude(out.data(), length), largest);
+
+      const Matrix pairs = random_matrix(3, 2 * length, random);
+      const Plane gates = pairs.rightCols(length);
+      const Plane expected = pairs.leftCols(length).array() * gates / (1 + gates.abs());
+      Plane gated(3, length);
+      simd::gate(pairs.data(), 3, length, gated.data());
+      EXPECT_LT(largest_difference(gated, expected), 1e-6);
+      Eigen::Array<Eigen::bfloat16, -1, -1, Eigen::RowMajor> rounded(3, length);
+      simd::gate(pairs.data(), 3, length, reinterpret_cast<std::uint16_t*>(rounded.data()));
+      EXPECT_TRUE(((rounded.cast<float>() - gated).abs() <= gated.abs() / 256).all());
 
       const Matrix patch = random_matrix(length, length, random);
       Matrix plane = Matrix::Ones(length, length + 2);
