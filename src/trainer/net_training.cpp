@@ -116,10 +116,10 @@ class Run {
       const int size = std::min(group, count - first);
       const Batch batch =
           draw_batch(crops_, small ? kSmallCropSide : kCropSide, small ? 2 * size : size, stream);
-      // The root of each crop's error keeps hard crops from drowning easy ones, as a mean of PSNRs
-      // does. The eye forgives more in colour than in luma.
+      // The logarithm of each crop's error keeps hard crops from drowning easy ones, as in a mean
+      // of PSNRs. The eye forgives more in colour than in luma.
       const auto [luma, chroma] = squared_errors(network_.detail(batch.low) - batch.detail);
-      ((luma + 0.4 * chroma + 1).sqrt().mean() * (static_cast<double>(size) / count)).backward();
+      ((luma + 0.3 * chroma + 10).log().mean() * (static_cast<double>(size) / count)).backward();
     }
     const double warm = std::min(1.0, static_cast<double>(status_.steps) / kWarmUpSteps);
     optimiser_.step(settings.number("rate") * warm * (1 - status_.fraction), status_.steps);
