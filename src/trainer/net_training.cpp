@@ -8,6 +8,7 @@
 
 #include "base/fail.hpp"
 #include "image/resample.hpp"
+#include "net/runtime.hpp"
 #include "trainer/crops.hpp"
 #include "trainer/optimiser.hpp"
 
@@ -48,8 +49,9 @@ class Run {
       : training_(training),
         workers_(workers),
         device_(at::hasCUDA() ? torch::kCUDA : torch::kCPU),
+        type_(device_.is_cpu() && NetRuntime::uses_bfloat16() ? torch::kBFloat16 : torch::kFloat),
         network_(Architecture(training.settings, training.info.scale), device_),
-        optimiser_(network_.parameters()),
+        optimiser_(network_.parameters(), type_),
         crops_(training.pictures.first(training.pictures.size() - held_out()), training.info) {
     const CropSource held(training.pictures.last(held_out()), training.info);
     const int count = static_cast<int>(std::min<std::size_t>(16 * held_out(), 256));
@@ -118,7 +120,7 @@ class Run {
           draw_batch(crops_, small ? kSmallCropSide : kCropSide, small ? 2 * size : size, stream);
       // The logarithm of each crop's error keeps hard crops from drowning easy ones, as in a mean
       // of PSNRs. The eye forgives more in colour than in luma.
-      const auto [luma, chroma] = squared_errors(network_.detail(batch.low) - batch.detail);
+      const auto [luma, chroma] = squared_errors(network_.detail(batch.low, type_) - batch.detail);
       ((luma + 0.3 * chroma + 10).log().mean() * (static_cast<double>(size) / count)).backward();
     }
     const double warm = std::min(1.0, static_cast<double>(status_.steps) / kWarmUpSteps);
@@ -153,6 +155,7 @@ class Run {
   const NetTraining& training_;
   const Workers& workers_;
   torch::Device device_;
+  torch::Dtype type_;
   TorchNetwork network_;
   Optimiser optimiser_;
   CropSource crops_;

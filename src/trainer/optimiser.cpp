@@ -12,21 +12,22 @@ constexpr double kAdamMomentum = 0.9;
 constexpr double kAdamVarianceMemory = 0.99;
 
 /// Pushes every singular value toward 1 with five Newton-Schulz steps.
-torch::Tensor orthogonalise(const torch::Tensor& update) {
+torch::Tensor orthogonalise(const torch::Tensor& update, torch::Dtype type) {
   torch::Tensor matrix = update.reshape({update.size(0), -1});
   const bool tall = matrix.size(0) > matrix.size(1);
   if (tall) matrix = matrix.t();
-  matrix = matrix / (matrix.norm() + 1e-12);
+  matrix = (matrix / (matrix.norm() + 1e-12)).to(type);
   for (int i = 0; i < 5; ++i) {
     const torch::Tensor gram = matrix.mm(matrix.t());
     matrix = matrix.addmm(gram.addmm(gram, gram, -4.7750, 2.0315), matrix, 3.4445);
   }
-  return (tall ? matrix.t() : matrix).reshape(update.sizes());
+  return (tall ? matrix.t() : matrix).reshape(update.sizes()).to(torch::kFloat);
 }
 
 }  // namespace
 
-Optimiser::Optimiser(std::vector<TorchNetwork::Parameter> parameters) {
+Optimiser::Optimiser(std::vector<TorchNetwork::Parameter> parameters, torch::Dtype type)
+    : type_(type) {
   for (TorchNetwork::Parameter& parameter : parameters) {
     const torch::Tensor zeros = torch::zeros_like(parameter.value);
     states_.push_back({std::move(parameter), zeros, zeros.clone()});
@@ -40,7 +41,7 @@ void Optimiser::step(double rate, std::int64_t count) {
     if (parameter.hidden) {
       momentum.lerp_(gradient, 1 - kMuonMomentum);
       value.mul_(1 - rate * kWeightDecay)
-          .sub_(orthogonalise(gradient.lerp(momentum, kMuonMomentum)), rate);
+          .sub_(orthogonalise(gradient.lerp(momentum, kMuonMomentum), type_), rate);
     } else {
       momentum.lerp_(gradient, 1 - kAdamMomentum);
       variance.lerp_(gradient.square(), 1 - kAdamVarianceMemory);

@@ -7,7 +7,8 @@ namespace facesr {
 /// Muon (Jordan et al. 2024) on the hidden weights, and Adam on the rest.
 class Optimiser {
  public:
-  explicit Optimiser(std::vector<TorchNetwork::Parameter> parameters);
+  /// Muon's matrix products are done in `type`.
+  Optimiser(std::vector<TorchNetwork::Parameter> parameters, torch::Dtype type);
 
   /// Applies and clears the gradients. `rate` is Muon's; `count` numbers the steps from 1.
   void step(double rate, std::int64_t count);
@@ -23,6 +24,7 @@ class Optimiser {
   };
 
   std::vector<State> states_;
+  torch::Dtype type_;
 };
 
 }  // namespace facesr

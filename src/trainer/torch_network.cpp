@@ -32,14 +32,15 @@ TorchNetwork::TorchNetwork(Architecture architecture, torch::Device device)
   }
 }
 
-torch::Tensor TorchNetwork::detail(const torch::Tensor& low) const {
+torch::Tensor TorchNetwork::detail(const torch::Tensor& low, torch::Dtype type) const {
   std::array<torch::Tensor, kBufferCount> buffers;
   buffers[kInput] = ((low - Architecture::kMidGrey) / Architecture::kInputUnit)
+                        .to(type)
                         .contiguous(torch::MemoryFormat::ChannelsLast);
   auto parameter = parameters_.begin();
   for (const Layer& layer : architecture_.layers) {
-    const torch::Tensor& weight = parameter++->value;
-    const torch::Tensor& bias = parameter++->value;
+    const torch::Tensor weight = parameter++->value.to(type);
+    const torch::Tensor bias = parameter++->value.to(type);
     torch::Tensor result =
         torch::conv2d(buffers[layer.from], weight, bias, layer.stride, layer.padding());
     switch (layer.write) {
@@ -62,7 +63,8 @@ torch::Tensor TorchNetwork::detail(const torch::Tensor& low) const {
     }
     buffers[layer.to] = result;
   }
-  return torch::pixel_shuffle(buffers[kOutput].contiguous(), architecture_.scale) *
+  return torch::pixel_shuffle(buffers[kOutput].to(torch::kFloat).contiguous(),
+                              architecture_.scale) *
          Architecture::kDetailUnit;
 }
 

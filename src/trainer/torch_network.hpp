@@ -20,7 +20,8 @@ class TorchNetwork {
   TorchNetwork(Architecture architecture, torch::Device device);
 
   /// From a batch of RGB in grey levels to its missing detail, at high resolution.
-  torch::Tensor detail(const torch::Tensor& low) const;
+  /// The features are of `type`; the parameters and the result are always 32-bit.
+  torch::Tensor detail(const torch::Tensor& low, torch::Dtype type = torch::kFloat) const;
 
   std::vector<Parameter>& parameters() { return parameters_; }
   void load(const ModelFile& model);
