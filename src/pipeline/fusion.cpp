@@ -81,9 +81,10 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
   const Plane first = luma(single);
   const float common_error = std::max(0.F, unexplained_variance(first, recorded) - noise * noise);
   const float variance =
-      noise * noise + 2 + 8 * common_error;  // More frames do not average it away.
+      noise * noise + 1 + 28 * common_error;  // More frames do not average it away.
   const Plane correction =
-      evidence.solve(first, first, smoothness_under(first, 0.02F * variance), kSolverSteps) - first;
+      evidence.solve(first, first, smoothness_under(first, 0.015F * variance), kSolverSteps) -
+      first;
 
   const Size size = size_of(first);
   const SeparableFilter sensor = Degradation().shrinker(size, kFusionScale);
@@ -98,7 +99,7 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
         crop_replicating(luma(network.enlarge(filmed)), {-dx, -dy, size.width, size.height});
   });
   const Plane mean = (again[0] + again[1] + again[2] + again[3]) / 4;
-  return evidence.solve(mean, mean, smoothness_under(mean, 0.065F * variance), kSolverSteps);
+  return evidence.solve(mean, mean, smoothness_under(mean, 0.12F * variance), kSolverSteps);
 }
 
 }  // namespace
