@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(facesr VERSION 0.1.0 LANGUAGES C CXX
+project(facesr VERSION 0.1.1 LANGUAGES C CXX
         DESCRIPTION "Enlarges small faces and keeps them the same person")
 
 option(BUILD_SHARED_LIBS "Build libfacesr as a shared library" ON)
