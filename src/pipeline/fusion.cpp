@@ -17,6 +17,21 @@ constexpr int kMostFrames = 1000;
 constexpr int kSolvedMargin = 4;
 constexpr int kSolverSteps = 16;
 
+/// A position of the pixel grid, in enlarged pixels. The network errs differently in a mirror.
+struct Refilming {
+  int x;
+  int y;
+  bool mirrored;
+};
+constexpr std::array<Refilming, 8> kRefilmings{{{0, 0, false},
+                                                {2, 0, true},
+                                                {0, 2, true},
+                                                {2, 2, false},
+                                                {1, 1, false},
+                                                {-1, 1, true},
+                                                {1, -1, true},
+                                                {-1, -1, false}}};
+
 void check_frames(std::span<const ImageView> frames, int reference, Rect area) {
   require(reference >= 0 && reference < std::ssize(frames),
           "the reference is frame {}, but the frames run from 0 to {}", reference,
@@ -88,17 +103,22 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
 
   const Size size = size_of(first);
   const SeparableFilter sensor = Degradation().shrinker(size, kFusionScale);
-  Planes again(4);
-  workers.for_each("fusing", again.size(), [&](int phase) {
-    const int dx = phase % 2 * kFusionScale / 2;
-    const int dy = phase / 2 * kFusionScale / 2;
+  Planes again(kRefilmings.size());
+  workers.for_each("fusing", again.size(), [&](int i) {
+    const Refilming& view = kRefilmings[i];
+    const auto turned = [&](Plane plane) {
+      if (view.mirrored) plane.rowwise().reverseInPlace();
+      return plane;
+    };
     const Planes filmed = map_planes(single, [&](const Plane& plane) {
-      return sensor(crop_replicating(plane + correction, {dx, dy, size.width, size.height}));
+      return turned(
+          sensor(crop_replicating(plane + correction, {view.x, view.y, size.width, size.height})));
     });
-    again[phase] =
-        crop_replicating(luma(network.enlarge(filmed)), {-dx, -dy, size.width, size.height});
+    again[i] = crop_replicating(turned(luma(network.enlarge(filmed))),
+                                {-view.x, -view.y, size.width, size.height});
   });
-  const Plane mean = (again[0] + again[1] + again[2] + again[3]) / 4;
+  Plane mean = Plane::Zero(size.height, size.width);
+  for (const Plane& plane : again) mean += plane / static_cast<float>(again.size());
   return evidence.solve(mean, mean, smoothness_under(mean, 0.12F * variance), kSolverSteps);
 }
 
