@@ -10,6 +10,9 @@ target_link_libraries(unit_tests PRIVATE facesr_testing)
 # The code under test is optimised; the tests' own code only needs to build quickly.
 target_compile_options(unit_tests PRIVATE -O1)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+# A CPU with bfloat16 would never run the networks in single precision.
+add_test(NAME single_precision COMMAND unit_tests --gtest_brief=1 --gtest_filter=NetRuntime.*)
+set_tests_properties(single_precision PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 
 if(TARGET facesr_trainer)
   add_executable(trainer_tests trainer_test.cpp)

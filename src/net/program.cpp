@@ -17,12 +17,6 @@ const dnnl::engine& cpu() {
   return engine;
 }
 
-bool cpu_has(dnnl::cpu_isa instructions) {
-  // Each instruction set's value holds the bits of those that it includes.
-  const auto wanted = static_cast<unsigned>(instructions);
-  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
-}
-
 memory::desc feature_map(int channels, Size size, Type type = feature_type()) {
   return {{1, channels, size.height, size.width}, type, Tag::nhwc};
 }
@@ -62,14 +56,19 @@ dnnl::convolution_forward::primitive_desc describe_convolution(
 
 }  // namespace
 
-Type feature_type() { return cpu_has(dnnl::cpu_isa::avx512_core_bf16) ? Type::bf16 : Type::f32; }
+Type feature_type() {
+  // Each instruction set's value holds the bits of those that it includes.
+  constexpr auto kWanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+  const auto present = static_cast<unsigned>(dnnl::get_effective_cpu_isa());
+  return (present & kWanted) == kWanted ? Type::bf16 : Type::f32;
+}
 
 Weights::Weights(const Architecture& architecture, const ModelFile& model) {
   for (const Layer& layer : architecture.layers) {
     const ModelFile::Shape shape = layer.weight_shape();
     const std::vector<float> kernel = model.floats(layer.name + ".weight", shape);
     const std::vector<float> bias = model.floats(layer.name + ".bias", {layer.outputs});
-    if (!cpu_has(dnnl::cpu_isa::avx512_core) && WinogradConvolution::suits(layer)) {
+    if (feature_type() == Type::f32 && WinogradConvolution::suits(layer)) {
       winograd_.try_emplace(static_cast<int>(kernels_.size()), layer, kernel, bias);
     }
     kernels_.push_back({filled({shape, Type::f32, Tag::oihw}, kernel)});

@@ -9,7 +9,7 @@
 namespace facesr {
 
 /// A 3x3 convolution by Winograd's F(4x4, 3x3) (Lavin and Gray 2016), which needs a quarter of the
-/// multiplications. oneDNN has it only for AVX-512, and it is older CPUs that need it.
+/// multiplications. It beats oneDNN's convolutions in single precision, but not in bfloat16.
 class WinogradConvolution {
  public:
   static bool suits(const Layer& layer);
