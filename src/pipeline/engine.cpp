@@ -83,13 +83,6 @@ void Engine::assess(std::span<Face> faces, Size picture) const {
 
 void Engine::render_background(const ImageView& image, Rect tile, std::span<const Face> faces,
                                Image& canvas, Rect area) const {
-  const int scale = options_.scale;
-  const int reach = background().reach() + (image.has_alpha() ? kBleedReach : 0);
-  const Rect window =
-      intersect(snap_outward(grow(tile, reach), NetRuntime::kGranule), whole(image.size()));
-  const Rect own = relative_to(window, tile) * scale;
-  const Rect target = relative_to(area, tile) * scale;
-
   // Faces too large for the face network are left to this one, but with caution.
   std::vector<Box> large;
   for (const Face& face : faces) {
@@ -97,6 +90,14 @@ void Engine::render_background(const ImageView& image, Rect tile, std::span<cons
         face.status == FaceStatus::too_large && !is_empty(intersect(mask_extent(face.box), tile));
     if (here && background().model()) large.push_back(face.box);
   }
+
+  const int scale = options_.scale;
+  const int reach =
+      background().reach(large.empty() ? 0 : 1) + (image.has_alpha() ? kBleedReach : 0);
+  const Rect window =
+      intersect(snap_outward(grow(tile, reach), NetRuntime::kGranule), whole(image.size()));
+  const Rect own = relative_to(window, tile) * scale;
+  const Rect target = relative_to(area, tile) * scale;
   const bool covered = std::ranges::any_of(
       large, [&](const Box& box) { return intersect(enclose(box), tile) == tile; });
   write_planes(enlarge_view(background(), image.crop(window), {}, covered ? 1 : 0), own, canvas,

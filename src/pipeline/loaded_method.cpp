@@ -1,22 +1,10 @@
 #include "pipeline/loaded_method.hpp"
 
 #include "base/fail.hpp"
-#include "image/degradation.hpp"
 #include "image/resample.hpp"
+#include "pipeline/restraint.hpp"
 
 namespace facesr {
-namespace {
-
-/// Halves the detail, and makes the result shrink back to the input, as far as `caution` says.
-void restrain(const Planes& low, int scale, float caution, Planes& high) {
-  const SeparableFilter sensor = Degradation().shrinker(size_of(high[0]), scale);
-  for (std::size_t c = 0; c < high.size(); ++c) {
-    high[c] += caution / 2 * (interpolate(low[c], scale) - high[c]);
-    high[c] += caution * interpolate(Plane(low[c] - sensor(high[c])), scale);
-  }
-}
-
-}  // namespace
 
 LoadedMethod::LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale,
                            float strength)
@@ -39,10 +27,7 @@ Planes LoadedMethod::enlarge(const Planes& low, const Similarity& to_frame, floa
   Planes high = method_->enlarge(low, to_frame);
   const Size size = size_of(low[0]) * scale_;
   if (size_of(high[0]) != size) high = resize(high, size, Kernel::lanczos);
-  if (spec_->family == MethodSpec::Family::network && scale_ > 1) {
-    if (scale_ < model_->info().scale) caution = 1;
-    if (caution > 0) restrain(low, scale_, caution, high);
-  }
+  if (const float held = restraint(caution); held > 0) restrain(low, held, high);
   if (strength_ < 1) {
     const Planes smooth = interpolate(low, scale_);
     for (std::size_t c = 0; c < high.size(); ++c)
@@ -51,10 +36,16 @@ Planes LoadedMethod::enlarge(const Planes& low, const Similarity& to_frame, floa
   return high;
 }
 
-int LoadedMethod::reach() const {
+float LoadedMethod::restraint(float caution) const {
+  if (spec_->family != MethodSpec::Family::network || scale_ == 1) return 0;
+  return scale_ < model_->info().scale ? 1 : caution;
+}
+
+int LoadedMethod::reach(float caution) const {
   const bool resampled = model_ && model_->info().scale != scale_;
   return std::max(method_->reach(), kernel_radius(Kernel::bicubic)) +
-         (resampled ? kernel_radius(Kernel::lanczos) : 0);
+         (resampled ? kernel_radius(Kernel::lanczos) : 0) +
+         (restraint(caution) > 0 ? kRestraintReach : 0);
 }
 
 }  // namespace facesr

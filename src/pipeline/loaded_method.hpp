@@ -13,11 +13,11 @@ class LoadedMethod {
   /// Without a model, the bundled one.
   LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale, float strength);
 
-  /// A network takes all softness for blur, and overdoes faces that are large or enlarged less than
-  /// it learned to. `caution`, from 0 to 1, holds it back; a smaller scale implies it.
+  /// `caution`, from 0 to 1, has a network held back by `restrain`. A smaller scale than the
+  /// network learned implies it.
   Planes enlarge(const Planes& low, const Similarity& to_frame = {}, float caution = 0) const;
   /// The margin that makes a tile come out as it would in the whole picture.
-  int reach() const;
+  int reach(float caution) const;
 
   const MethodSpec& spec() const { return *spec_; }
   const Method& method() const { return *method_; }
@@ -25,6 +25,8 @@ class LoadedMethod {
   const std::optional<Model>& model() const { return model_; }
 
  private:
+  float restraint(float caution) const;
+
   const MethodSpec* spec_;
   std::optional<Model> model_;
   std::unique_ptr<Method> method_;

@@ -99,6 +99,19 @@ TEST(Upscaler, OtherScalesBeatBicubic) {
   }
 }
 
+TEST(Upscaler, SmallScalesGainOnAliasedAndNoisyPictures) {
+  const Image truth = sample("grace_hopper.jpg");
+  for (const int scale : {2, 3}) {
+    for (const char* degradation : {"aliased", "cctv"}) {
+      const Image low = degrade(truth, degradation, scale);
+      const ImageView matching = truth.view().crop(whole(low.size() * scale));
+      EXPECT_GT(score(matching, enlarged(low, {.scale = scale})).psnr,
+                score(matching, enlarged(low, {.method = "bicubic", .scale = scale})).psnr + 0.5)
+          << degradation << scale;
+    }
+  }
+}
+
 TEST(Upscaler, LargeSoftFacesDoNotLoseToBicubic) {
   const Planes portrait = read_planes(sample("astronaut.jpg").view().crop({80, 30, 160, 180}));
   for (const int zoom : {2, 5}) {
