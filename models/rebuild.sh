@@ -12,7 +12,7 @@ data="FairFace (Kärkkäinen and Joo, CC BY 4.0); US Congress portraits (public 
  portraits (CC0)"
 case $method in
   net) options=(--steps 32480) ;;
-  net-fast) options=(--steps 26567) ;;
+  net-fast) options=(--steps 80000) ;;
   cascade) options=(--max-faces 12000 --stages 4 --region 12 --anchors 28) ;;
   patch-pairs) options=(--max-faces 8000) ;;
   adaboost | scsr | zeyde | anr) options=(--max-faces 2000) ;;
