@@ -23,5 +23,10 @@ if [[ $method == net* ]]; then
   data+="; scenes from gb82 (CC0), CLIC 2025 (Unsplash licence), COCO and Open Images (CC BY 2.0)"
 fi
 
-"${FACESR:-$here/../build/facesr}" train "${inputs[@]}" -m "$method" "${options[@]}" \
-  --data "$data" --licence Apache-2.0 -o "$here/$method.safetensors" --overwrite
+model=$here/$method.safetensors
+train() {
+  "${FACESR:-$here/../build/facesr}" train "${inputs[@]}" -m "$method" "$@" \
+    --data "$data" --licence Apache-2.0 -o "$model" --overwrite
+}
+train "${options[@]}"
+if [[ $method == net ]]; then train --from "$model" --steps 50000 --rate 0.003 --seed 1; fi
