@@ -73,7 +73,7 @@ def test_held_out_faces():
     }
     assert [r["degradation"] for r in found[::3]] == CONDITIONS
     assert scores["bicubic"] == pytest.approx([26.80, 26.81, 26.49, 25.79, 24.21], abs=0.015)
-    assert (np.array(scores["net"]) >= [29.4, 29.15, 28.0, 27.5, 25.55]).all()
+    assert (np.array(scores["net"]) >= [29.5, 29.2, 28.0, 27.5, 25.55]).all()
     assert np.mean(scores["net-fast"]) >= 27.4
 
 
