@@ -100,6 +100,8 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
   const Plane correction =
       evidence.solve(first, first, smoothness_under(first, 0.015F * variance), kSolverSteps) -
       first;
+  const Planes corrected =
+      map_planes(single, [&](const Plane& plane) -> Plane { return plane + correction; });
 
   const Size size = size_of(first);
   const SeparableFilter sensor = Degradation().shrinker(size, kFusionScale);
@@ -110,9 +112,8 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
       if (view.mirrored) plane.rowwise().reverseInPlace();
       return plane;
     };
-    const Planes filmed = map_planes(single, [&](const Plane& plane) {
-      return turned(
-          sensor(crop_replicating(plane + correction, {view.x, view.y, size.width, size.height})));
+    const Planes filmed = map_planes(corrected, [&](const Plane& plane) {
+      return turned(sensor(crop_replicating(plane, {view.x, view.y, size.width, size.height})));
     });
     again[i] = crop_replicating(turned(luma(network.enlarge(filmed))),
                                 {-view.x, -view.y, size.width, size.height});

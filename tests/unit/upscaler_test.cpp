@@ -17,6 +17,14 @@ Image enlarged(const ImageView& image, const UpscalerOptions& options,
   return Upscaler(options)(image, request).image;
 }
 
+/// What the default method gains over bicubic, in dB.
+double gain_over_bicubic(const Image& truth, std::string_view degradation, int scale) {
+  const Image low = degrade(truth, degradation, scale);
+  const ImageView matching = truth.view().crop(whole(low.size() * scale));
+  return score(matching, enlarged(low, {.scale = scale})).psnr -
+         score(matching, enlarged(low, {.method = "bicubic", .scale = scale})).psnr;
+}
+
 }  // namespace
 
 class EachBundledMethod : public testing::TestWithParam<std::string> {};
@@ -90,25 +98,15 @@ TEST(Upscaler, StrengthBlendsLinearlyToBicubic) {
 
 TEST(Upscaler, OtherScalesBeatBicubic) {
   const Image truth = sample("grace_hopper.jpg");
-  for (const int scale : {2, 3, 8}) {
-    const Image low = degrade(truth, "bicubic", scale);
-    const ImageView matching = truth.view().crop(whole(low.size() * scale));
-    EXPECT_GT(score(matching, enlarged(low, {.scale = scale})).psnr,
-              score(matching, enlarged(low, {.method = "bicubic", .scale = scale})).psnr + 0.5)
-        << scale;
-  }
+  for (const int scale : {2, 3, 8})
+    EXPECT_GT(gain_over_bicubic(truth, "bicubic", scale), 0.5) << scale;
 }
 
 TEST(Upscaler, SmallScalesGainOnAliasedAndNoisyPictures) {
   const Image truth = sample("grace_hopper.jpg");
   for (const int scale : {2, 3}) {
-    for (const char* degradation : {"aliased", "cctv"}) {
-      const Image low = degrade(truth, degradation, scale);
-      const ImageView matching = truth.view().crop(whole(low.size() * scale));
-      EXPECT_GT(score(matching, enlarged(low, {.scale = scale})).psnr,
-                score(matching, enlarged(low, {.method = "bicubic", .scale = scale})).psnr + 0.5)
-          << degradation << scale;
-    }
+    for (const char* degradation : {"aliased", "cctv"})
+      EXPECT_GT(gain_over_bicubic(truth, degradation, scale), 0.5) << degradation << scale;
   }
 }
 
