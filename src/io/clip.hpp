@@ -9,11 +9,24 @@
 
 namespace facesr {
 
+/// Which part of a clip to read, and how.
+struct ClipOptions {
+  /// Seconds from the start of the clip. The frames that begin in [start, end) are read.
+  double start = 0;
+  std::optional<double> end = std::nullopt;
+  /// Deinterlace frames that are flagged progressive too.
+  bool deinterlace = false;
+  /// In the upright frame.
+  std::optional<Rect> crop = std::nullopt;
+};
+
 struct Frame {
   /// Upright, in grey or RGB.
   Image image;
   /// From the start of the clip.
   double seconds = 0;
+  /// Counted from the clip's first frame, whichever part is read.
+  int number = 0;
 };
 
 /// Frames in order of time, all of one size: a video, or a folder of stills.

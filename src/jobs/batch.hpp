@@ -28,6 +28,7 @@ struct FileOptions {
   bool keep_metadata = false;
   /// Null if this program cannot read video.
   const VideoSupport* video_support = nullptr;
+  ClipOptions clip = {};
 };
 
 /// A list of inputs with a name for each one's results, and the rules for writing them.

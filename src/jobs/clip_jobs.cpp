@@ -83,7 +83,8 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
       return engine.render(image, whole(image.size()), faces, silent, opacities);
     };
   };
-  const Transcoded result = video.transcode(item.input().path, output, plan, silent);
+  const Transcoded result =
+      video.transcode(item.input().path, job.files.clip, output, plan, silent);
   item.record.update({{"output", output.path.string()},
                       {"faces", log.confirmed_tracks()},
                       {"frames", result.frames}});
@@ -94,7 +95,8 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
 }
 
 void list_tracks(Batch::Item& item) {
-  const std::unique_ptr<Clip> clip = item.batch().video().open(item.input().path);
+  const std::unique_ptr<Clip> clip =
+      item.batch().video().open(item.input().path, item.batch().options().clip);
   const Workers silent = item.workers.reporting_to({});
   Tracker tracker;
   TrackLog log;

@@ -28,7 +28,8 @@ class Stills final : public Clip {
       fail(ErrorCode::bad_picture, "{} is {}x{}, but the first still is {}x{}", path.string(),
            image.width(), image.height(), size_.width, size_.height);
     }
-    return Frame{std::move(image), static_cast<double>(next_++) / kStillsPerSecond};
+    const int number = static_cast<int>(next_++);
+    return Frame{std::move(image), number / kStillsPerSecond, number};
   }
 
   double fraction_read() const override {
@@ -84,8 +85,8 @@ class FusionRun {
 
   void run() {
     const bool video = batch_.inputs()[0].video;
-    const std::unique_ptr<Clip> clip =
-        video ? batch_.video().open(input_) : std::make_unique<Stills>(batch_.inputs());
+    const std::unique_ptr<Clip> clip = video ? batch_.video().open(input_, job_.files.clip)
+                                             : std::make_unique<Stills>(batch_.inputs());
     describe_job();
     if (!video)
       metadata_ = naming(batch_.inputs()[0].path.string(),

@@ -35,12 +35,20 @@ class VideoSupport {
 
   virtual ~VideoSupport() = default;
 
-  virtual std::unique_ptr<Clip> open(const std::filesystem::path& path) const = 0;
-  /// Enlarges a video as `plan` says, keeping its timestamps and copying its sound.
-  virtual Transcoded transcode(const std::filesystem::path& input, const VideoOutput& output,
-                               const Plan& plan, const Workers& workers) const = 0;
+  /// Whether FFmpeg finds moving pictures in a file, whatever its name. Stills, sound with a cover,
+  /// text and playlists are no clips. It never throws.
+  virtual bool is_clip(const std::filesystem::path& path) const = 0;
+  /// The frames as stills: HDR and wide gamuts are converted to what an untagged picture shows.
+  virtual std::unique_ptr<Clip> open(const std::filesystem::path& path,
+                                     const ClipOptions& options) const = 0;
+  /// Enlarges a video as `plan` says, keeping its timing, colours and sound.
+  virtual Transcoded transcode(const std::filesystem::path& input, const ClipOptions& options,
+                               const VideoOutput& output, const Plan& plan,
+                               const Workers& workers) const = 0;
   /// The stamp that `transcode` left in a result; empty for any other file.
   virtual std::string read_stamp(const std::filesystem::path& path) const = 0;
+  /// Whether a stamped result is as long as it was written, and came from an undamaged clip.
+  virtual bool is_whole_result(const std::filesystem::path& path) const = 0;
 };
 
 }  // namespace facesr

@@ -20,12 +20,16 @@ struct FrameInFlight {
 
 class Ffmpeg final : public VideoSupport {
  public:
-  std::unique_ptr<Clip> open(const std::filesystem::path& path) const override {
+  bool is_clip(const std::filesystem::path& path) const override { return is_video(path); }
+  bool is_whole_result(const std::filesystem::path&) const override { return true; }
+
+  std::unique_ptr<Clip> open(const std::filesystem::path& path, const ClipOptions&) const override {
     return std::make_unique<VideoReader>(path);
   }
 
-  Transcoded transcode(const std::filesystem::path& input, const VideoOutput& output,
-                       const Plan& plan, const Workers& workers) const override {
+  Transcoded transcode(const std::filesystem::path& input, const ClipOptions&,
+                       const VideoOutput& output, const Plan& plan,
+                       const Workers& workers) const override {
     VideoReader reader(input, /*keep_other_packets=*/true);
     VideoWriter writer(reader, output);
     Transcoded result;

@@ -183,7 +183,8 @@ std::optional<Frame> VideoReader::next() {
   const std::ptrdiff_t sample = bytes_per_sample(depth_);
   return Frame{Image(ImageView(frame->data[0], size_, channels_, depth_,
                                {frame->linesize[0], channels_ * sample, sample})),
-               static_cast<double>(frame->pts - first_start_) * av_q2d(stream_->time_base)};
+               static_cast<double>(frame->pts - first_start_) * av_q2d(stream_->time_base),
+               given_++};
 }
 
 double VideoReader::fraction_read() const {

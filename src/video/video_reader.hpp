@@ -72,6 +72,7 @@ class VideoReader final : public Clip {
   std::optional<Timing> last_decoded_;
   std::int64_t first_start_ = 0;
   int decoded_ = 0;
+  int given_ = 0;
   double furthest_second_ = 0;
   bool ended_ = false;
   std::string damage_;
