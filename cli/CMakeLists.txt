@@ -1,5 +1,6 @@
 add_library(facesr_commands STATIC
-  arguments.cpp commands.cpp console.cpp model_commands.cpp picture_commands.cpp scoring_commands.cpp)
+  arguments.cpp command_options.cpp commands.cpp console.cpp model_commands.cpp picture_commands.cpp
+  scoring_commands.cpp values.cpp)
 target_link_libraries(facesr_commands PUBLIC facesr_files PRIVATE CLI11::CLI11)
 
 add_executable(facesr_program main.cpp)

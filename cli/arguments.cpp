@@ -1,217 +1,66 @@
 #include "arguments.hpp"
 
-#include <fmt/ranges.h>
+#include <sstream>
 
-#include <CLI/CLI.hpp>
-#include <cstdio>
-
+#include "command_options.hpp"
 #include "console.hpp"
 #include "facesr/facesr.hpp"
-#include "image/degradation.hpp"
-#include "methods/method.hpp"
 
 namespace facesr::cli {
 namespace {
 
-std::string method_list() {
-  std::string text = "Methods:\n";
-  for (const MethodSpec& spec : method_table())
-    text += fmt::format("  {:13} {}\n", spec.name, spec.summary);
-  return text;
-}
+/// Leaves room to count a shot's frames past it.
+constexpr int kLastFrame = 1'000'000'000;
+constexpr int kLongestShot = 255;
 
-std::string method_option_list() {
-  std::string text;
-  for (const MethodSpec& spec : method_table()) {
-    if (spec.options.empty()) continue;
-    text += fmt::format("{}: {}\n", spec.name, spec.summary);
-    for (const OptionSpec& option : spec.options) {
-      const bool choice = option.type == OptionSpec::Type::choice;
-      text += fmt::format("  {:27} {}{}\n", fmt::format("--{} [{}]", option.name, option.fallback),
-                          option.help, choice ? ": " + option.rule() : "");
-    }
-  }
-  return text;
-}
+std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
+  const Operands pictures{"INPUT", "Files or folders; - for standard input"};
 
-Box parse_box(const std::string& text) {
-  Box box;
-  char rest = 0;
-  if (std::sscanf(text.c_str(), "%f ,%f ,%f ,%f %c", &box.x, &box.y, &box.width, &box.height,
-                  &rest) != 4 ||
-      !(box.width > 0 && box.height > 0)) {
-    throw CLI::ValidationError(
-        "--box", fmt::format("'{}' is not X,Y,W,H with a positive width and height", text));
-  }
-  return box;
-}
-
-Size parse_size(const std::string& text) {
-  Size size;
-  char rest = 0;
-  if (std::sscanf(text.c_str(), "%6d%*1[xX]%6d%c", &size.width, &size.height, &rest) != 2) {
-    throw CLI::ValidationError("--size",
-                               fmt::format("'{}' is not WIDTHxHEIGHT, such as 96x128", text));
-  }
-  return size;
-}
-
-/// Declares one command's options. Those that several commands share are written once here.
-class Command {
- public:
-  Command(CLI::App& app, Arguments& arguments, const std::string& name, const std::string& summary)
-      : app_(*app.add_subcommand(name, summary)), a_(arguments) {
-    const char* group = "General";
-    app_.add_flag("--json", a_.json, "Print one JSON object a line")->group(group);
-    app_.add_option("--threads", a_.threads, "How many to use; by default one a core")
-        ->check(CLI::Range(0, 4096).description(""))
-        ->group(group);
-    app_.add_flag("--overwrite", a_.overwrite, "Replace files that are in the way")->group(group);
-    app_.add_flag("-q,--quiet", a_.quiet, "Print only errors and what was asked for")->group(group);
-    app_.set_version_flag("--version", fmt::format("facesr {}", version()))->group(group);
-  }
-
-  CLI::App* operator->() { return &app_; }
-
-  CLI::Option* inputs(const std::string& name, const std::string& help) {
-    return app_.add_option(name, a_.inputs, help)->required()->type_name("");
-  }
-
-  void pictures() {
-    inputs("INPUT", "Files or folders; - for standard input");
-    app_.add_option("--page", a_.page, "The page of a multi-page file, from 0")
-        ->check(CLI::NonNegativeNumber.description(""));
-  }
-
-  CLI::Option* output(const std::string& help) {
-    return app_.add_option("-o,--output", a_.output, help)->type_name("PATH");
-  }
-
-  void file_format() {
-    app_.add_option("--format", a_.format,
-                    "png (default), jpg, tif, webp, avif, heic, bmp, gif, pnm; mp4, mkv, ...")
-        ->type_name("EXT");
-    app_.add_flag("--keep-metadata", a_.keep_metadata,
-                  "Keep location, the thumbnail and all other metadata");
-  }
-
-  /// An option that is given once, or if `repeats`, once for each value.
-  template <class Values>
-  CLI::Option* list(const std::string& name, Values& values, const std::string& help,
-                    bool repeats) {
-    CLI::Option* option = app_.add_option(name, values, help + (repeats ? "; may be repeated" : ""))
-                              ->allow_extra_args(false);
-    return repeats ? option
-                   : option->expected(1)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-  }
-
-  void methods(bool repeats) {
-    list("-m,--method", a_.methods, "See below; net by default", repeats)->type_name("METHOD");
-    list("--model", a_.models, "A model from `facesr train`, which implies its method", repeats)
-        ->type_name("FILE");
-    app_.add_option("--strength", a_.strength, "From 0 (interpolation) to 1 (default)");
-    report();
-    app_.footer(method_list);
-  }
-
-  void report() {
-    app_.add_option("--report", a_.report, "Also write a self-contained HTML page")
-        ->type_name("FILE");
-  }
-
-  void scale() { app_.add_option("-s,--scale", a_.scale, "From 1 to 8; 4 by default"); }
-
-  CLI::Option* degradation(bool repeats) {
-    app_.add_option("--seed", a_.seed, "Seeds every random choice");
-    return list("--degrade", a_.degradations,
-                fmt::format("{}", fmt::join(degradation_names(), ", ")), repeats)
-        ->type_name("NAME");
-  }
-
-  CLI::Option* aligned() {
-    return app_.add_flag("--aligned", a_.aligned, "Each picture is one face crop: detect nothing");
-  }
-
-  void boxes(const std::string& help) {
-    const auto parse = [&boxes = a_.boxes](const std::vector<std::string>& texts) {
-      std::ranges::transform(texts, std::back_inserter(boxes), parse_box);
-    };
-    app_.add_option_function<std::vector<std::string>>("--box", parse, help)
-        ->type_name("X,Y,W,H")
-        ->allow_extra_args(false);
-  }
-
-  void size(const std::string& help) {
-    const auto parse = [&size = a_.size](const std::string& text) { size = parse_size(text); };
-    app_.add_option_function<std::string>("--size", parse, help)->type_name("WxH");
-  }
-
-  void protocol() {
-    app_.add_flag("--rgb", a_.protocol.rgb, "Score all three colours instead of luma");
-    app_.add_option("--shave", a_.protocol.shave, "Pixels to leave out on each side; 0 by default")
-        ->check(CLI::NonNegativeNumber.description(""));
-  }
-
-  /// Every method's options are taken as text here, and checked by the method that is chosen.
-  void method_options() {
-    for (const MethodSpec& spec : method_table()) {
-      for (const OptionSpec& option : spec.options) {
-        const std::string name(option.name);
-        if (app_.get_option_no_throw("--" + name) != nullptr) continue;
-        const auto keep = [&options = a_.method_options, name](const std::string& value) {
-          options[name] = value;
-        };
-        app_.add_option_function<std::string>("--" + name, keep)->group("");
-      }
-    }
-    app_.footer(method_option_list);
-  }
-
- private:
-  CLI::App& app_;
-  Arguments& a_;
-};
-
-void declare_commands(CLI::App& app, Arguments& a) {
-  Command upscale(app, a, "upscale", "Enlarge pictures and videos, restoring their faces");
-  upscale.pictures();
+  Command upscale(app, a, "upscale", "Enlarge pictures and videos, restoring their faces",
+                  pictures);
+  upscale.page();
   upscale.output("A file, a folder or -; by default STEM_4x.png here");
   upscale.scale();
   upscale.methods(false);
   upscale.aligned();
   upscale.boxes("A face to use instead of detecting; may be repeated");
-  upscale->add_option("--faces", a.faces, "Write each face here; without -o, nothing else")
+  upscale.path("--faces", a.faces, "Write each face here; without -o, nothing else")
       ->type_name("DIR");
+  upscale
+      .value("--crop", a.clip.crop, parse_rect, "X,Y,W,H in whole pixels, such as 0,40,320,200",
+             "Enlarge only this part of a picture or video")
+      ->type_name("X,Y,W,H");
+  upscale.clip_options();
   upscale.file_format();
   upscale->add_flag("--lossless", a.lossless, "Encode video without loss");
 
-  Command detect(app, a, "detect", "List the faces in pictures, or the tracks in videos");
-  detect.pictures();
+  Command detect(app, a, "detect", "List the faces in pictures, or the tracks in videos", pictures);
+  detect.page();
+  detect.clip_options();
 
-  Command fuse(app, a, "fuse", "Join the frames of each face in a clip into one better picture");
-  fuse.inputs("VIDEO", "A video, or a folder of stills")->expected(1);
+  Command fuse(app, a, "fuse", "Join the frames of each face in a clip into one better picture",
+               {"VIDEO", "A video, or a folder of stills", 1, 1});
   fuse.output("A folder; or a picture, for one face")->required();
-  fuse->add_option("--frame", a.frame, "Fuse at this frame, from 0, instead of each track's best")
-      ->check(CLI::Range(0, 1'000'000'000).description(""));
+  fuse.whole_number("--frame", a.frame, 0, kLastFrame,
+                    "Fuse at this frame, from 0, instead of each track's best");
   fuse.boxes("Enlarge exactly this part of that frame, without detecting");
-  fuse->add_option("--length", a.length, "The most frames to use for a face; 15 by default")
-      ->check(CLI::Range(1, 255).description(""));
+  fuse.whole_number("--length", a.length, 1, kLongestShot,
+                    "The most frames to use for a face; 15 by default");
+  fuse.clip_options();
   fuse->add_flag("--no-prior", a.no_prior, "Use the recorded pixels alone, with no learned detail");
   fuse.report();
   fuse.file_format();
 
-  Command train(app, a, "train", "Train a model on folders of sharp photos");
-  train.inputs("DIR", "Folders or pictures");
+  Command train(app, a, "train", "Train a model on folders of sharp photos",
+                {"DIR", "Folders or pictures"});
   train.list("-m,--method", a.methods, "See below", false)->required()->type_name("METHOD");
   train.output("The model file")->required();
   train.aligned();
   train.size("The high-resolution frame; by default the method's, or the crops'");
   train.scale();
   train.degradation(false);
-  train
-      ->add_option("--max-faces", a.max_faces,
-                   "Take this many at random; each method has a default")
-      ->check(CLI::PositiveNumber.description(""));
+  train.whole_number("--max-faces", a.max_faces, 1, std::numeric_limits<int>::max(),
+                     "Take this many at random; each method has a default");
   train->add_option("--from", a.start_from, "Networks: fine-tune this model file or bundled method")
       ->type_name("MODEL");
   train->add_flag("--resume", a.resume, "Networks: go on from the output's checkpoint");
@@ -219,9 +68,9 @@ void declare_commands(CLI::App& app, Arguments& a) {
   train->add_option("--licence", a.licence, "The model's licence, recorded in it");
   train.method_options();
 
-  Command eval(app, a, "eval", "Shrink sharp face crops, enlarge them again and score each method");
-  eval.inputs("DIR", "Sharp pictures; or hr/ beside folders of inputs named for degradations")
-      ->expected(1);
+  Command eval(
+      app, a, "eval", "Shrink sharp face crops, enlarge them again and score each method",
+      {"DIR", "Sharp pictures; or hr/ beside folders of inputs named for degradations", 1, 1});
   eval.methods(true);
   eval.degradation(true);
   eval.scale();
@@ -230,27 +79,55 @@ void declare_commands(CLI::App& app, Arguments& a) {
       ->excludes(eval.aligned());
   eval.protocol();
 
-  Command degrade(app, a, "degrade", "Shrink pictures as a camera or a paper would");
-  degrade.pictures();
+  Command degrade(app, a, "degrade", "Shrink pictures as a camera or a paper would", pictures);
+  degrade.page();
   degrade.degradation(false)->required();
   degrade.output("A file, a folder or -");
   degrade.scale();
   degrade.file_format();
 
-  Command score(app, a, "score", "PSNR and SSIM of a result against the truth");
-  score.inputs("TRUTH_AND_RESULT", "Two pictures, or two folders paired by name")->expected(2);
+  Command score(app, a, "score", "PSNR and SSIM of a result against the truth",
+                {"TRUTH RESULT", "Two pictures, or two folders paired by name", 2, 2});
   score.protocol();
 
-  Command align(app, a, "align", "Cut out frontal faces, aligned on eyes and nose");
-  align.pictures();
+  Command align(app, a, "align", "Cut out frontal faces, aligned on eyes and nose", pictures);
+  align.page();
   align.output("A folder")->required();
   align.size("The crops' size; 96x128 by default");
   align.file_format();
 
-  Command info(app, a, "info", "Describe this build, or a model");
-  info.inputs("MODEL", "A model file, or a method with a bundled model")
-      ->required(false)
-      ->expected(0, 1);
+  Command info(app, a, "info", "Describe this build, or a model",
+               {"MODEL", "A model file, or a method with a bundled model", 0, 1});
+
+  return {upscale, detect, fuse, train, eval, degrade, score, align, info};
+}
+
+/// False if the words name no command.
+bool read_words(CLI::App& app, const std::vector<Command>& commands, Arguments& arguments) {
+  const std::vector<std::string>& words = arguments.words;
+  // Whatever follows "--" is an operand, however it looks.
+  const auto mark = std::ranges::find(words, "--");
+  const auto chosen = [&] {
+    return std::ranges::find_if(commands, [](const Command& command) { return command->parsed(); });
+  };
+  try {
+    app.parse(std::vector(std::make_reverse_iterator(mark), std::prev(words.rend())));
+  } catch (const CLI::RequiredError&) {
+    // A misspelt option is the likelier cause.
+    if (chosen() != commands.end()) chosen()->leftovers();
+    throw;
+  }
+  if (chosen() == commands.end()) return false;
+  const Command& command = *chosen();
+  std::vector<std::string> operands = command.leftovers();
+  if (mark != words.end()) operands.insert(operands.end(), std::next(mark), words.end());
+  command.check_operand_count(operands);
+  arguments.command = command->get_name();
+  arguments.inputs.assign(operands.begin(), operands.end());
+  const ClipOptions& clip = arguments.clip;
+  require(!clip.end || *clip.end > clip.start,
+          "--end is {} s, but must come after the start at {} s", clip.end.value_or(0), clip.start);
+  return true;
 }
 
 }  // namespace
@@ -263,21 +140,21 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "Start with `facesr upscale photo.jpg`. `facesr COMMAND --help` lists a command's options.");
-  declare_commands(app, arguments);
+  const std::vector<Command> commands = declare_commands(app, arguments);
   try {
-    app.parse(argc, argv);
+    if (read_words(app, commands, arguments)) return arguments;
+    std::fputs(app.help().c_str(), stderr);
+    return 2;
   } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
+    std::ostringstream text;
+    app.exit(request, text);
+    Console console(false, false);
+    console.answer({}, text.str());
+    return console.finish();
+  } catch (const std::runtime_error& error) {
     Console(false, false).error(fmt::format("{} (see --help)", error.what()));
     return 2;
   }
-  if (app.get_subcommands().empty()) {
-    fmt::print(stderr, "{}", app.help());
-    return 2;
-  }
-  arguments.command = app.get_subcommands()[0]->get_name();
-  return arguments;
 }
 
 }  // namespace facesr::cli

@@ -9,6 +9,7 @@
 
 #include "facesr/face.hpp"
 #include "facesr/quality.hpp"
+#include "io/clip.hpp"
 
 namespace facesr::cli {
 
@@ -35,6 +36,7 @@ struct Arguments {
   bool photos = false;
   std::vector<Box> boxes;
 
+  ClipOptions clip;
   bool lossless = false;
   std::optional<int> frame;
   int length = 15;

@@ -1,10 +1,15 @@
 #include "console.hpp"
-#include "io/glib_string.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <system_error>
 #include <utility>
+
+#include "base/fail.hpp"
+#include "base/files.hpp"
+#include "io/glib_string.hpp"
 
 namespace facesr::cli {
 namespace {
@@ -48,8 +53,10 @@ Console::~Console() {
 void Console::print(std::FILE* stream, std::string_view text) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(progress_showing_, false)) std::fputs("\r\33[K", stderr);
-  fmt::print(stream, "{}{}", text, text.ends_with('\n') ? "" : "\n");
-  std::fflush(stream);
+  const std::string line = fmt::format("{}{}", text, text.ends_with('\n') ? "" : "\n");
+  const bool printed =
+      std::fwrite(line.data(), 1, line.size(), stream) == line.size() && std::fflush(stream) == 0;
+  if (!printed && stream == stdout && output_error_ == 0) output_error_ = errno;
 }
 
 void Console::result(const Json& record, std::string_view text) {
@@ -67,24 +74,37 @@ void Console::note(std::string_view text) {
 
 void Console::error(std::string_view text) { print(stderr, "facesr: " + printable(text)); }
 
-bool Console::account_for(const Json& record) {
-  const std::string input = record["input"];
-  if (record["status"] == "failed") {
-    ++failed_;
-    error(fmt::format("{}: {}", input, record["error"].get<std::string>()));
-    result(record, "");
+bool Console::account_for(const Record& record) {
+  const std::string& input = record.input.native();
+  if (record.status == Record::Status::passed_over) {
+    ++passed_over_;
+    if (!record.error.empty()) note(fmt::format("passed over {}: {}", input, record.error));
     return false;
   }
-  ++(record["status"] == "skipped" ? skipped_ : done_);
-  for (const Json& remark : record.value("notes", Json::array()))
-    note(fmt::format("{}: {}", input, remark.get<std::string>()));
+  for (const std::string& remark : record.notes) note(fmt::format("{}: {}", input, remark));
+  if (record.status == Record::Status::failed) {
+    ++failed_;
+    error(fmt::format("{}: {}", input, record.error));
+    result(json_of(record), "");
+    return false;
+  }
+  ++(record.status == Record::Status::skipped ? skipped_ : done_);
   return true;
 }
 
 int Console::finish() {
-  if (done_ + skipped_ + failed_ > 1 && (failed_ > 0 || !quiet_)) {
-    error(fmt::format("{} done, {} skipped, {} failed", done_, skipped_, failed_));
+  const int inputs = done_ + skipped_ + failed_;
+  std::vector<std::string> counts;
+  if (inputs > 0)
+    counts.push_back(fmt::format("{} done, {} skipped, {} failed", done_, skipped_, failed_));
+  if (passed_over_ > 0) counts.push_back(fmt::format("{} passed over", passed_over_));
+  if ((inputs > 1 || passed_over_ > 0) && (failed_ > 0 || !quiet_))
+    error(fmt::format("{}", fmt::join(counts, ", ")));
+  if (output_error_ != 0) {
+    fail(ErrorCode::file, "cannot write standard output: {}",
+         std::generic_category().message(output_error_));
   }
+  check_written(STDOUT_FILENO, "standard output");
   return failed_ > 0 ? 1 : 0;
 }
 
@@ -113,7 +133,7 @@ void Console::show_progress(std::string_view stage, double fraction) {
   const std::string line =
       fmt::format("{}: {:.0f}%, {} left", stage, 100 * fraction,
                   duration_in_words(seconds * (1 - fraction) / (fraction - first_fraction_)));
-  fmt::print(stderr, "{}{}{}", terminal_ ? "\r\33[K" : "", line, terminal_ ? "" : "\n");
+  std::fputs((terminal_ ? "\r\33[K" + line : line + "\n").c_str(), stderr);
   progress_showing_ = terminal_;
 }
 

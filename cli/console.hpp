@@ -5,7 +5,7 @@
 #include <string>
 
 #include "facesr/progress.hpp"
-#include "report/json.hpp"
+#include "report/record.hpp"
 
 namespace facesr::cli {
 
@@ -26,9 +26,10 @@ class Console {
   void note(std::string_view text);
   void error(std::string_view text);
 
-  /// Prints an input's notes or failure, and counts it. True if it did not fail.
-  bool account_for(const Json& record);
-  /// Prints a summary if there were several inputs, and returns the exit code.
+  /// Prints an input's notes or failure, and counts it. True if it has results to show.
+  bool account_for(const Record& record);
+  /// Prints a summary if there were several files, and returns the exit code. Throws if
+  /// standard output could not take all that was printed.
   int finish();
 
   /// Shows a stage that has run for a second, with the time left.
@@ -47,6 +48,9 @@ class Console {
   int done_ = 0;
   int skipped_ = 0;
   int failed_ = 0;
+  int passed_over_ = 0;
+  /// The `errno` of the first failure to print a result.
+  int output_error_ = 0;
   std::string stage_;
   double first_fraction_ = 0;
   double last_fraction_ = 0;

@@ -19,11 +19,17 @@ bool is_bundled(std::string_view method) {
   return !embedded_file(fmt::format("{}.safetensors", method)).empty();
 }
 
+/// A lone folder's own name. Any list of names is likely a list of people.
+std::string recorded_photos(const std::vector<std::filesystem::path>& inputs) {
+  if (inputs.size() > 1 || !std::filesystem::is_directory(inputs[0])) return "PHOTOS";
+  const std::filesystem::path name = (inputs[0] / "").lexically_normal().parent_path().filename();
+  return name.empty() ? "." : name.string();
+}
+
 /// The command less what cannot change the model, so that the same training gives the same file.
-/// Folders above the photos' own are left out: a model is often passed on.
+/// It names no file, and no folder above the photos' own: a model is often passed on.
 std::string recorded_command(const Arguments& a) {
-  std::vector<std::string> words{"facesr", "train"};
-  for (const std::filesystem::path& input : a.inputs) words.push_back(own_name(input).string());
+  std::vector<std::string> words{"facesr", "train", recorded_photos(a.inputs)};
   const auto add = [&](bool given, const std::string& option, const std::string& value) {
     if (given) words.insert(words.end(), {option, value});
   };
@@ -35,7 +41,7 @@ std::string recorded_command(const Arguments& a) {
   add(!a.degradations.empty(), "--degrade", fmt::format("{}", fmt::join(a.degradations, "")));
   add(a.seed != 0, "--seed", std::to_string(a.seed));
   add(a.max_faces != 0, "--max-faces", std::to_string(a.max_faces));
-  add(!a.start_from.empty(), "--from", std::filesystem::path(a.start_from).filename().string());
+  add(!a.start_from.empty(), "--from", is_bundled(a.start_from) ? a.start_from : "MODEL");
   for (const auto& [name, value] : a.method_options) add(true, "--" + name, value);
   return shell_line(words);
 }
@@ -43,10 +49,13 @@ std::string recorded_command(const Arguments& a) {
 }  // namespace
 
 TrainingSet read_faces(const TrainingJob& job, Console& console, const Workers& workers) {
-  TrainingSet set = read_training_set(job, workers, [&](const Json& record) {
-    console.note(fmt::format("skipped {}: {}", record["input"].get<std::string>(),
-                             record["error"].get<std::string>()));
-    console.result(record, "");
+  TrainingSet set = read_training_set(job, workers, [&](const Record& record) {
+    if (record.status == Record::Status::passed_over) {
+      console.account_for(record);
+      return;
+    }
+    console.note(fmt::format("skipped {}: {}", record.input.string(), record.error));
+    console.result(json_of(record), "");
   });
   console.note(fmt::format(
       "training {} on {} faces{}", job.options.method, set.faces().size(),

@@ -28,7 +28,7 @@ void eval(const Context& context) {
     for (UpscalerOptions& options : job.methods) options.scale = models[0].info().scale;
   }
   const std::vector<Comparison> comparisons = evaluate_files(
-      job, context.workers, [&](const Json& record) { console.account_for(record); });
+      job, context.workers, [&](const Record& record) { console.account_for(record); });
   console.answer({}, evaluation_table(comparisons));
   for (const Comparison& comparison : comparisons) {
     for (const Series& series : comparison.series) console.answer(json_of(comparison, series), "");
@@ -41,13 +41,15 @@ void score(const Context& context) {
   Series all;
   std::set<std::string> protocols;
   const auto number = [](const Json& value) { return value.get<double>(); };
-  score_files(a.inputs[0], a.inputs[1], a.protocol, context.workers, [&](const Json& record) {
+  score_files(a.inputs[0], a.inputs[1], a.protocol, context.workers, [&](const Record& record) {
     if (!console.account_for(record)) return;
     const Score& score =
-        all.trials.emplace_back(Trial{{number(record["psnr"]), number(record["ssim"])}}).score;
-    protocols.insert(record["protocol"].get<std::string>());
-    console.answer(record, fmt::format("PSNR {:.2f} dB  SSIM {:.4f}  {}", score.psnr, score.ssim,
-                                       text_of(record["output"])));
+        all.trials
+            .emplace_back(Trial{{number(record.details["psnr"]), number(record.details["ssim"])}})
+            .score;
+    protocols.insert(record.details["protocol"].get<std::string>());
+    console.answer(json_of(record), fmt::format("PSNR {:.2f} dB  SSIM {:.4f}  {}", score.psnr,
+                                                score.ssim, printable(record.output.native())));
   });
   if (all.trials.size() > 1) {
     const Score mean = all.mean_score();

@@ -44,10 +44,7 @@ class Clip {
   virtual double pixel_aspect() const { return 1; }
 };
 
-/// Whether a file is a video or an animated GIF, by its content or else its name.
-bool is_video(const std::filesystem::path& path);
-
-/// Whether the extension, in any case, is a video container's.
+/// Whether the extension, in any case, is that of a video container that facesr writes.
 bool has_video_name(const std::filesystem::path& path);
 
 }  // namespace facesr

@@ -9,6 +9,7 @@
 #include "base/sha256.hpp"
 #include "image/geometry.hpp"
 #include "io/picture_writer.hpp"
+#include "jobs/earlier_results.hpp"
 
 namespace facesr {
 namespace fs = std::filesystem;
@@ -23,125 +24,70 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> identity_of(const fs::pat
   return std::pair(status.st_dev, status.st_ino);
 }
 
-bool names_gif(const fs::path& path) { return format_of_name(path) == &format_named("gif"); }
-
 }  // namespace
 
-Batch::Batch(FileOptions options, const std::optional<std::string>& suffix, InputRules rules)
-    : options_(std::move(options)), suffix_(suffix.value_or("")) {
-  if (suffix) {
-    choose_extensions();
-    rules.outputs.push_back(options_.output.empty() ? "." : options_.output);
+Batch::Batch(FileOptions options, JobShape shape, const Listener& listener)
+    : options_(std::move(options)), shape_(std::move(shape)) {
+  auto [inputs, passed_over] = find();
+  inputs_ = std::move(inputs);
+  std::vector<fs::path> read = shape_.also_read;
+  for (const Input& input : inputs_) read.push_back(input.path);
+  for (const fs::path& path : read) {
+    if (const auto identity = identity_of(path)) identities_.insert(*identity);
   }
-  rules.video_support = options_.video_support;
-  inputs_ = find_inputs(options_.inputs, rules);
-  if (inputs_.empty())
-    fail(ErrorCode::file, "{}: it holds no pictures", options_.inputs[0].string());
-  stems_ = distinct_stems(inputs_);
-  for (Input& input : inputs_) {
-    if (options_.page && names_gif(input.path)) input.video = false;
-    if (const auto identity = identity_of(input.path)) identities_.insert(*identity);
+  const fs::path& first = options_.inputs[0];
+  if (shape_.reads == JobShape::Reads::one_clip && !inputs_.empty() &&
+      inputs_[0].kind == Input::Kind::picture) {
+    inputs_ = {{first, own_name(first), Input::Kind::stills, {}, {}, std::move(inputs_)}};
+  }
+
+  names_ = ResultNames(options_, shape_, inputs_);
+  if (!shape_.report.empty()) check_writable(shape_.report);
+  if (listener) std::ranges::for_each(passed_over, listener);
+  if (inputs_.empty()) {
+    fail(ErrorCode::file, "{}: it holds no pictures{}{}", first.string(),
+         shape_.reads == JobShape::Reads::pictures_and_clips ? " or clips" : "",
+         passed_over.empty() ? "" : fmt::format(" ({} passed over)", passed_over.size()));
   }
 }
 
-void Batch::choose_extensions() {
-  const fs::path& output = options_.output;
+FoundInputs Batch::find() const {
   std::error_code absent;
-  const bool single = options_.inputs.size() == 1 && !fs::is_directory(options_.inputs[0], absent);
-  const bool named = format_of_name(output) != nullptr || has_video_name(output);
-  output_is_file_ = output == "-" || (single && named && !fs::is_directory(output, absent));
-  require(single || output != "-",
-          "standard output takes one result, but there are several inputs");
-  require(output_is_file_ || !fs::exists(output, absent) || fs::is_directory(output, absent),
-          "{} is a file, but the results need a folder", output.string());
-
-  const auto adopt = [this](const std::string& extension) {
-    const fs::path like = "result" + extension;
-    if (has_video_name(like) || names_gif(like)) video_extension_ = extension;
-    if (!has_video_name(like)) extension_ = extension;
-    return &format();
-  };
-  const std::string& wanted = options_.format;
-  const Format* asked =
-      wanted.empty() ? nullptr : adopt(wanted.starts_with('.') ? wanted : "." + wanted);
-  if (output_is_file_ && named) {
-    const Format* implied = adopt(output.extension());
-    require(asked == nullptr || asked == implied, "the format is {}, but {} names another", wanted,
-            output.string());
+  InputRules rules{.clips = shape_.reads == JobShape::Reads::pictures_and_clips ||
+                            (shape_.reads == JobShape::Reads::one_clip &&
+                             !fs::is_directory(options_.inputs[0], absent)),
+                   .animations_are_pages = options_.page.has_value(),
+                   .access = options_.clip_access};
+  for (const fs::path& folder : {options_.output, shape_.numbered}) {
+    if (!folder.empty()) rules.outputs.push_back(folder);
   }
+  FoundInputs found = find_inputs(options_.inputs, rules);
+  pass_over_earlier_results(found, options_, shape_);
+  return found;
 }
 
 const VideoSupport& Batch::video() const {
-  if (options_.video_support == nullptr) {
+  if (options_.clip_access.support == nullptr) {
     fail(ErrorCode::bad_picture,
          "video needs facesr-video: install it, or build with FFmpeg's libraries installed");
   }
-  return *options_.video_support;
+  return *options_.clip_access.support;
 }
 
-void Batch::check_writable(const fs::path& path) const {
+PrivateFolders Batch::private_folders() const {
+  std::vector<fs::path> typed = options_.inputs;
+  typed.insert(typed.end(), {options_.output, shape_.numbered, shape_.report});
+  return PrivateFolders(typed);
+}
+
+void Batch::check_writable(const fs::path& path, bool may_replace) const {
   const auto identity = identity_of(path);
   if (identity && identities_.contains(*identity)) {
     fail(ErrorCode::file, "the result would replace the input {}; choose another output",
          path.string());
   }
-  check_vacant(path, options_.overwrite);
-}
-
-bool Batch::needs_writing(const fs::path& path, const std::string& stamp) const {
-  if (path == "-") return true;
-  if (!options_.overwrite && stamp_of(path, options_.video_support) == stamp) return false;
-  check_writable(path);
-  return true;
-}
-
-Batch::Item::Item(const Batch& batch, int index, const Workers& workers)
-    : index(index),
-      workers(workers),
-      record{{"input", batch.inputs_[index].path.string()},
-             {"output", nullptr},
-             {"status", "ok"},
-             {"faces", Json::array()}},
-      batch_(batch) {}
-
-PictureReader& Batch::Item::picture() {
-  if (!picture_) picture_.emplace(input().path, batch_.options_.page);
-  return *picture_;
-}
-
-fs::path Batch::Item::output() const {
-  const fs::path& given = batch_.options_.output;
-  if (!batch_.output_is_file_) {
-    return (given / batch_.stems_[index]) +=
-           (given.empty() ? batch_.suffix_ : "") +
-           (input().video ? batch_.video_extension_ : batch_.extension_);
-  }
-  require(input().video || !has_video_name(given), "it is a picture, but {} names a video",
-          given.string());
-  require(!input().video || has_video_name(given) || names_gif(given),
-          "it is a video, but {} does not name one; `facesr fuse` makes a picture of a video",
-          given.string());
-  return given;
-}
-
-fs::path Batch::Item::numbered(const fs::path& folder, int number) const {
-  return (folder / batch_.stems_[index]) += fmt::format("_{:02}{}", number, batch_.extension_);
-}
-
-const std::string& Batch::Item::stamp(const Json& recipe) {
-  const std::string hash = input().video ? sha256_of_file(input().path) : picture().sha256();
-  record["input_sha256"] = hash;
-  const FileOptions& options = batch_.options_;
-  return stamp_ = sha256(to_line({hash, recipe, options.page.value_or(0), options.keep_metadata}));
-}
-
-void Batch::Item::write(const ImageView& image, double zoom, const fs::path& path) {
-  const FileOptions& options = batch_.options_;
-  const Metadata metadata =
-      metadata_for_result(picture().metadata(), stamp_, zoom, options.keep_metadata);
-  add_notes(record,
-            write_picture(image, metadata, batch_.format(), path, options.overwrite, workers));
-  record["status"] = "ok";
+  check_creatable(path);
+  check_vacant(path, may_replace);
 }
 
 void Batch::run(const std::function<void(Item&)>& job, int growth, const Workers& workers,
@@ -153,7 +99,7 @@ void Batch::run(const std::function<void(Item&)>& job, int growth, const Workers
   double done = 0;
 
   const auto is_large = [&](Item& item) {
-    if (item.input().video) return true;
+    if (!item.is_picture()) return true;
     std::error_code unreadable;
     // A pipe cannot be opened a second time.
     return fs::is_regular_file(item.input().path, unreadable) &&
@@ -170,7 +116,11 @@ void Batch::run(const std::function<void(Item&)>& job, int growth, const Workers
       }
       job(item);
     } catch (const std::exception& error) {
-      item.record.update({{"status", "failed"}, {"error", describe(error)}});
+      item.record.status = Record::Status::failed;
+      item.record.error = describe(error);
+      // A lone still is named as its clip is, and once is enough.
+      const std::string name = item.input().path.string() + ": ";
+      if (item.record.error.starts_with(name)) item.record.error.erase(0, name.size());
     }
     const std::lock_guard lock(mutex);
     listener(item.record);
@@ -182,11 +132,78 @@ void Batch::run(const std::function<void(Item&)>& job, int growth, const Workers
   for (const int index : deferred) process(index, false);
 }
 
-void add_notes(Json& record, const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) {
-    Json& known = record["notes"];
-    if (std::find(known.begin(), known.end(), note) == known.end()) known.push_back(note);
+Batch::Item::Item(const Batch& batch, int index, const Workers& workers)
+    : index(index),
+      workers(workers),
+      record{.input = batch.inputs_[index].path, .faces = Json::array()},
+      batch_(batch) {}
+
+PictureReader& Batch::Item::picture() {
+  if (!picture_)
+    picture_.emplace(is_picture() ? input().path : input().stills.at(0).path, batch_.options_.page);
+  return *picture_;
+}
+
+std::string Batch::Item::hash_of_input() {
+  if (is_picture()) return picture().sha256();
+  if (input().kind == Input::Kind::clip) return sha256_of_file(input().path);
+  std::string hashes;
+  for (const Input& still : input().stills) {
+    if (!still.fault.empty()) fail(ErrorCode::file, "{}: {}", still.path.string(), still.fault);
+    hashes += naming(still.path.string(), [&] { return sha256_of_file(still.path); });
   }
+  return input().stills.size() == 1 ? hashes : sha256(hashes);
+}
+
+const std::string& Batch::Item::stamp(const Json& recipe) {
+  if (stamp_.text().empty()) record.details["input_sha256"] = hash_of_input();
+  const FileOptions& options = batch_.options_;
+  stamp_ = Stamp(batch_.shape_.command, record.details["input_sha256"].get<std::string>(),
+                 to_line({recipe, options.page.value_or(0), options.keep_metadata}));
+  return stamp_.text();
+}
+
+bool Batch::Item::has_stamp(const fs::path& path) const {
+  return Stamp::of_file(path, batch_.options_.clip_access.support) == stamp_;
+}
+
+bool Batch::Item::is_done(const fs::path& path) const {
+  return !batch_.options_.overwrite && has_stamp(path) &&
+         is_whole_result(path, batch_.options_.clip_access.support);
+}
+
+bool Batch::Item::may_replace(const fs::path& path) const {
+  return batch_.options_.overwrite || has_stamp(path);
+}
+
+bool Batch::Item::needs_writing(const fs::path& path) const {
+  if (path == "-") return true;
+  // Asked first, since another run may finish this very result at any moment.
+  std::error_code absent;
+  const bool taken = fs::exists(fs::symlink_status(path, absent));
+  if (taken && is_done(path)) return false;
+  // A format that holds no stamp is judged by its bytes, once they are made.
+  const Format* format = format_of_name(path);
+  const bool stampless = format != nullptr && !format->metadata;
+  batch_.check_writable(path, !taken || stampless || may_replace(path));
+  return true;
+}
+
+void Batch::Item::write(const ImageView& image, double zoom, const fs::path& path) {
+  const Metadata source = input().kind == Input::Kind::clip ? Metadata() : picture().metadata();
+  const Metadata metadata =
+      metadata_for_result(source, stamp_.text(), zoom, batch_.options_.keep_metadata);
+  record.note(write_picture(image, metadata, batch_.format(), path, may_replace(path), workers));
+  record.status = Record::Status::ok;
+}
+
+Json json_of(const ClipOptions& options) {
+  Json json = Json::object();
+  if (const auto& crop = options.crop) json["crop"] = {crop->x, crop->y, crop->width, crop->height};
+  if (options.start > 0) json["start"] = options.start;
+  if (options.end) json["end"] = *options.end;
+  if (options.deinterlace) json["deinterlace"] = true;
+  return json;
 }
 
 }  // namespace facesr

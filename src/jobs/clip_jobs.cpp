@@ -50,11 +50,18 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
                   const Json& provenance) {
   const VideoSupport& video = item.batch().video();
   require(job.faces.empty(), "--faces is for pictures; `facesr fuse` writes a video's faces");
-  const VideoOutput output{
-      item.output(),       engine.options().scale,  job.lossless,
-      job.files.overwrite, job.files.keep_metadata, item.stamp({provenance, job.lossless})};
-  if (!item.needs_writing(output.path))
-    return item.record.update({{"output", output.path.string()}, {"status", "skipped"}});
+  const std::string& stamp = item.stamp({provenance, job.lossless});
+  const VideoOutput output{item.output(),
+                           engine.options().scale,
+                           job.lossless,
+                           item.may_replace(item.output()),
+                           job.files.keep_metadata,
+                           stamp};
+  if (!item.needs_writing(output.path)) {
+    item.record.output = output.path;
+    item.record.status = Record::Status::skipped;
+    return;
+  }
 
   const bool tracking =
       !job.aligned && job.boxes.empty() && (engine.needs_faces() || job.full_records);
@@ -85,12 +92,12 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
   };
   const Transcoded result =
       video.transcode(item.input().path, job.files.clip, output, plan, silent);
-  item.record.update({{"output", output.path.string()},
-                      {"faces", log.confirmed_tracks()},
-                      {"frames", result.frames}});
+  item.record.output = output.path;
+  item.record.faces = log.confirmed_tracks();
+  item.record.details["frames"] = result.frames;
   if (job.full_records || !job.report.empty())
-    item.record["output_sha256"] = sha256_of_file(output.path);
-  add_notes(item.record, result.notes);
+    item.record.details["output_sha256"] = sha256_of_file(output.path);
+  item.record.note(result.notes);
   report_damage(result.damage);
 }
 
@@ -105,7 +112,8 @@ void list_tracks(Batch::Item& item) {
     item.workers.report("frames", clip->fraction_read());
     log.add(tracker.advance(frame->image, frame->seconds, silent), frame->seconds);
   }
-  item.record.update({{"faces", log.confirmed_tracks()}, {"frames", frames}});
+  item.record.faces = log.confirmed_tracks();
+  item.record.details["frames"] = frames;
   report_damage(clip->damage());
 }
 

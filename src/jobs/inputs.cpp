@@ -2,132 +2,148 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
-#include <set>
+#include <unordered_set>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
-#include "io/picture_reader.hpp"
+#include "io/formats.hpp"
+#include "io/picture_kind.hpp"
 
 namespace facesr {
 namespace fs = std::filesystem;
 namespace {
 
-/// The path with links resolved, as far as it exists.
-fs::path resolved(const fs::path& path) {
-  std::error_code unresolvable;
-  const fs::path result = fs::weakly_canonical(fs::absolute(path), unresolvable);
-  return unresolvable ? fs::absolute(path) : result.has_filename() ? result : result.parent_path();
+/// Notes and sidecars lie in many folders of pictures, and are not worth the tenth of a second that
+/// FFmpeg takes to load. Throws if the file cannot be read.
+bool is_text(const fs::path& path) {
+  constexpr std::size_t kSampleBytes = 4096;
+  const std::string sample = read_file(path, kSampleBytes);
+  if (sample.starts_with("\xFF\xFE")) return true;  // UTF-16, as Windows writes it.
+  // Its pixels follow a line of text unencoded, and dim ones pass for letters.
+  if (sample.starts_with("YUV4MPEG")) return false;
+  return std::ranges::all_of(sample, [](unsigned char c) { return c >= ' ' || std::isspace(c); });
+}
+
+bool has_media_name(const fs::path& path) {
+  return format_of_name(path) != nullptr || has_video_name(path);
 }
 
 class Walker {
  public:
-  explicit Walker(const InputRules& rules) : rules_(rules) {
-    std::ranges::transform(rules.outputs, std::back_inserter(outputs_), resolved);
+  explicit Walker(InputRules rules) : rules_(std::move(rules)) {
+    for (fs::path& output : rules_.outputs) output = resolved(output);
   }
 
   void add_argument(const fs::path& path) {
-    std::error_code not_a_folder;
-    if (path == "-") return add({path, "stdin"});
-    if (!fs::is_directory(path, not_a_folder))
-      return add({path, path.filename(), {}, rules_.videos && is_video(path)});
-    const fs::path root = resolved(path);
-    const bool among_results = std::ranges::any_of(outputs_, [&](const fs::path& output) {
-      return std::ranges::mismatch(output, root).in1 == output.end();
-    });
-    walk(path, {}, among_results);
+    std::error_code absent;
+    if (path != "-" && fs::is_directory(path, absent))
+      return walk({.path = path, .relative = {}, .location = resolved(path)});
+    if (!is_new(path)) return;
+    if (path == "-") return found.inputs.push_back({path, "stdin"});
+    // A pipe cannot be read a second time.
+    const bool clip = fs::is_regular_file(path, absent) && is_clip(path, picture_kind(path));
+    found.inputs.push_back(
+        {path, path.filename(), clip ? Input::Kind::clip : Input::Kind::picture});
   }
 
-  std::vector<Input> inputs;
+  FoundInputs found;
 
  private:
-  void add(Input input) {
-    if (seen_.insert(fs::absolute(input.path).lexically_normal()).second)
-      inputs.push_back(std::move(input));
+  bool is_new(const fs::path& path) {
+    return seen_.insert((current_folder_ / path).lexically_normal()).second;
   }
 
-  static bool is_picture(const fs::path& path) try {
-    if (format_of_name(path) != nullptr) return true;
-    const std::string start = read_file(path, kSignatureBytes);
-    return format_of_content(start) != nullptr;
-  } catch (const Error&) {
-    return false;
+  void pass_over(const Input& entry, std::string reason) {
+    found.passed_over.push_back({entry.path, Record::Status::passed_over, std::move(reason)});
   }
 
-  void walk(const fs::path& folder, const fs::path& relative, bool among_results) {
+  bool is_clip(const fs::path& path, PictureKind kind) {
+    if (!rules_.clips) return false;
+    const bool animation = kind == PictureKind::animation && !rules_.animations_are_pages;
+    if (kind != PictureKind::none && !animation) return false;
+    const auto& [support, hand_over] = rules_.access;
+    if (support == nullptr && hand_over) std::exchange(rules_.access.hand_over, {})();
+    // The job that reads a broken clip can say what is wrong with it.
+    return animation || has_video_name(path) || (support != nullptr && support->is_clip(path));
+  }
+
+  void add_file(Input file) try {
+    const PictureKind kind = picture_kind(file.path);
+    if (kind == PictureKind::unsupported && format_of_name(file.path) == nullptr)
+      return pass_over(file, "it is a kind of picture that facesr does not read");
+    // TypeScript shares its extension with MPEG transport streams.
+    const bool promising = has_media_name(file.path) && file.path.extension() != ".ts";
+    if (kind == PictureKind::none && !promising && is_text(file.path)) return pass_over(file, "");
+    if (is_clip(file.path, kind)) {
+      file.kind = Input::Kind::clip;
+    } else if (kind == PictureKind::none && format_of_name(file.path) == nullptr) {
+      return pass_over(file, rules_.clips && rules_.access.support != nullptr
+                                 ? "it is neither a picture nor a clip"
+                                 : "it is not a picture");
+    }
+    found.inputs.push_back(std::move(file));
+  } catch (const Error& unreadable) {
+    pass_over(file, unreadable.what());
+  }
+
+  void add_entry(const fs::directory_entry& entry, Input input) {
+    std::error_code error;
+    const bool hidden = entry.path().filename().native().starts_with('.');
+    if (entry.is_directory(error)) {
+      if (hidden) return pass_over(input, "it is a hidden folder");
+      // It could lead in circles.
+      if (entry.is_symlink(error)) return pass_over(input, "it is a link to a folder");
+      if (std::ranges::count(rules_.outputs, input.location) > 0)
+        return pass_over(input, "results go there");
+      return walk(input);
+    }
+    if (!is_new(entry)) return;
+    if (!entry.is_regular_file(error))
+      return pass_over(input, error ? "it is a broken link" : "it is a device or a pipe");
+    if (!hidden) return add_file(std::move(input));
+    // macOS leaves a ._NAME of its own beside each file on a memory card.
+    const bool notable =
+        (has_media_name(entry) && !entry.path().filename().native().starts_with("._")) ||
+        picture_kind(entry) != PictureKind::none;
+    pass_over(input, notable ? "it is hidden" : "");
+  }
+
+  void walk(Input folder) {
     std::error_code error;
     std::vector<fs::directory_entry> entries;
-    for (fs::directory_iterator next(folder, error); !error && next != fs::end(next);
+    for (fs::directory_iterator next(folder.path, error); !error && next != fs::end(next);
          next.increment(error)) {
       entries.push_back(*next);
     }
-    if (error) return add({folder, relative, "cannot list the folder: " + error.message()});
+    if (error) {
+      folder.fault = "cannot list the folder: " + error.message();
+      if (is_new(folder.path / "")) found.inputs.push_back(std::move(folder));
+      return;
+    }
     // As numbers, so that frame2 comes before frame10.
     std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) {
       return ::strverscmp(a.c_str(), b.c_str()) < 0;
     });
     for (const fs::directory_entry& entry : entries) {
       const fs::path name = entry.path().filename();
-      if (name.native().starts_with('.')) continue;
-      if (entry.is_directory(error)) {
-        // A linked folder could lead in circles.
-        if (!entry.is_symlink(error) && std::ranges::count(outputs_, resolved(entry)) == 0) {
-          walk(entry, relative / name, among_results);
-        }
-      } else if (entry.is_regular_file(error)) {
-        const bool video = rules_.videos && is_video(entry);
-        if ((video || is_picture(entry)) &&
-            (!among_results || stamp_of(entry, rules_.video_support).empty())) {
-          add({entry, relative / name, {}, video});
-        }
-      }
+      add_entry(
+          entry,
+          {.path = entry, .relative = folder.relative / name, .location = folder.location / name});
     }
   }
 
-  const InputRules& rules_;
-  std::vector<fs::path> outputs_;
-  std::set<fs::path> seen_;
+  InputRules rules_;
+  fs::path current_folder_ = fs::current_path();
+  std::unordered_set<std::string> seen_;
 };
-
-/// Level 0 is the stem, 1 the whole name, and each further level adds a folder above.
-fs::path stem_at(const Input& input, int level) {
-  if (level == 0) return input.relative.parent_path() / input.relative.stem();
-  const fs::path full = fs::absolute(input.path).lexically_normal().relative_path();
-  const std::vector<fs::path> parts(full.begin(), full.end());
-  const auto wanted = std::distance(input.relative.begin(), input.relative.end()) + level - 1;
-  fs::path stem;
-  for (auto part = parts.end() - std::min(wanted, std::ssize(parts)); part != parts.end(); ++part)
-    stem /= *part;
-  return stem;
-}
 
 }  // namespace
 
-std::vector<Input> find_inputs(const std::vector<fs::path>& arguments, const InputRules& rules) {
+FoundInputs find_inputs(const std::vector<fs::path>& arguments, const InputRules& rules) {
   Walker walker(rules);
   for (const fs::path& argument : arguments) walker.add_argument(argument);
-  return std::move(walker.inputs);
-}
-
-std::string stamp_of(const fs::path& path, const VideoSupport* video_support) {
-  return video_support != nullptr && is_video(path) ? video_support->read_stamp(path)
-                                                    : read_stamp(path);
-}
-
-std::vector<fs::path> distinct_stems(const std::vector<Input>& inputs) {
-  std::vector<fs::path> stems(inputs.size());
-  std::vector<int> levels(inputs.size());
-  // Whole paths differ, so this ends.
-  for (bool shared = true; shared;) {
-    std::map<std::string, int> users;
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      ++users[stems[i] = stem_at(inputs[i], levels[i])];
-    shared = false;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (users[stems[i]] > 1) shared = ++levels[i] > 0;
-    }
-  }
-  return stems;
+  return std::move(walker.found);
 }
 
 }  // namespace facesr

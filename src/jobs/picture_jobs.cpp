@@ -1,7 +1,9 @@
 #include "jobs/picture_jobs.hpp"
 
+#include <map>
+#include <utility>
+
 #include "base/fail.hpp"
-#include "base/files.hpp"
 #include "base/sha256.hpp"
 #include "face/boxes.hpp"
 #include "face/detector.hpp"
@@ -22,81 +24,169 @@ constexpr int kReportedPictures = 100;
 /// Heads turned further than this, as `turn_of` measures, cannot be aligned on eyes and nose.
 constexpr float kFrontalTurn = 0.35F;
 
-void write_crops(Batch::Item& item, const std::vector<Image>& crops, const fs::path& folder,
+/// Writes what `crop_of` gives for each of the record's faces, unless it is there already.
+void write_crops(Batch::Item& item, const std::function<ImageView(int face)>& crop_of,
                  double zoom) {
-  for (int i = 0; i < std::ssize(crops); ++i) {
-    const fs::path path = item.numbered(folder, i);
-    if (item.needs_writing(path)) item.write(crops[i], zoom, path);
-    item.record["faces"][i]["output"] = path.string();
+  for (int i = 0; i < std::ssize(item.record.faces); ++i) {
+    const fs::path path = item.numbered(i);
+    if (item.needs_writing(path)) item.write(Image(crop_of(i)), zoom, path);
+    item.record.faces[i]["output"] = path.string();
   }
 }
 
-}  // namespace
+/// An option that would do nothing is more likely a mistake.
+void check_clip_options_apply(const Batch& batch) {
+  const ClipOptions& clip = batch.options().clip;
+  const auto is_picture = [](const Input& input) {
+    return input.kind == Input::Kind::picture && (input.path == "-" || fs::exists(input.path));
+  };
+  require((clip.start == 0 && !clip.end && !clip.deinterlace) ||
+              !std::ranges::all_of(batch.inputs(), is_picture),
+          "--start, --end and --deinterlace are for videos, but no input is one");
+}
 
-void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& workers,
-                   const Listener& listener) {
-  require(!job.aligned || job.boxes.empty(),
-          "an aligned picture is one face, so it takes no boxes");
-  const int scale = engine.options().scale;
-  const bool reported = !job.report.empty();
-  const bool full = job.full_records || reported;
-  const Request request{.aligned = job.aligned,
-                        .boxes = job.boxes,
-                        .picture = job.faces.empty() || !job.files.output.empty(),
-                        .crops = !job.faces.empty() || reported,
-                        .list_faces = full};
-  InputRules rules{.videos = true};
-  if (!job.faces.empty()) rules.outputs.push_back(job.faces);
-  const Batch batch(job.files, fmt::format("_{}x", scale), rules);
-  if (reported) batch.check_writable(job.report);
-  const Json provenance = provenance_of(engine, request);
-  std::vector<Json> records;
-  std::vector<std::string> sections(reported ? batch.inputs().size() : 0);
+Rect part_to_enlarge(const std::optional<Rect>& crop, Size size) {
+  const Rect area = crop.value_or(whole(size));
+  if (intersect(area, whole(size)) != area) {
+    fail(ErrorCode::bad_picture, "the crop {},{},{},{} reaches outside the {}x{} picture", area.x,
+         area.y, area.width, area.height, size.width, size.height);
+  }
+  return area;
+}
 
-  const auto upscale_one = [&](Batch::Item& item) {
-    if (full) item.record.update(provenance);
-    if (item.input().video) return upscale_clip(item, job, engine, provenance);
-    const Size size = item.picture().size();
-    if (request.picture) {
-      check_enlargeable(size, item.picture().bytes_per_pixel(), scale);
-      check_fits(size * scale, batch.format());
+JobShape shape_of(const UpscaleJob& job) {
+  const auto suffix_for = [](int scale) { return fmt::format("_{}x", scale); };
+  JobShape shape{.command = "upscale",
+                 .reads = JobShape::Reads::pictures_and_clips,
+                 .main_result = job.faces.empty() || !job.files.output.empty(),
+                 .suffix = suffix_for(job.method.scale),
+                 .numbered = job.faces,
+                 .report = job.report,
+                 .also_read = {job.model}};
+  for (int scale = 1; scale <= kMaxScale; ++scale) shape.suffixes.push_back(suffix_for(scale));
+  return shape;
+}
+
+Engine engine_for(const UpscaleJob& job) {
+  UpscalerOptions options = job.method;
+  if (!job.model.empty()) options.model = Model::load(job.model);
+  return Engine(std::move(options));
+}
+
+class UpscaleRun {
+ public:
+  UpscaleRun(const UpscaleJob& job, const Listener& listener)
+      : job_(job), batch_(job.files, shape_of(job), listener), engine_(engine_for(job)) {
+    check_clip_options_apply(batch_);
+    if (!job.report.empty()) report_.emplace(job.report, job.files.overwrite);
+    const bool picture = shape_of(job).main_result;
+    request_ = {.aligned = job.aligned,
+                .boxes = job.boxes,
+                .picture = picture,
+                .crops = !picture,
+                .list_faces = wants_full_records() || !job.faces.empty()};
+    picture_provenance_ = clip_provenance_ = provenance_of(engine_, request_);
+    picture_provenance_["options"].update(json_of(ClipOptions{.crop = job.files.clip.crop}));
+    clip_provenance_["options"].update(json_of(job.files.clip));
+  }
+
+  void run(const Workers& workers, const Listener& listener) {
+    const int scale = engine_.options().scale;
+    const PrivateFolders private_folders = batch_.private_folders();
+    std::map<fs::path, Json> reported;
+    batch_.run([this](Batch::Item& item) { upscale(item); },
+               request_.picture ? 1 + scale * scale : 2, workers,
+               [&](const Record& record) {
+                 if (report_)
+                   reported[record.input] = private_folders.removed_from(json_of(record));
+                 listener(record);
+               });
+    if (!report_) return;
+    std::vector<Json> records;
+    for (const Input& input : batch_.inputs()) records.push_back(std::move(reported[input.path]));
+    finish_upscale_report(*report_, clip_provenance_, records);
+  }
+
+ private:
+  bool wants_full_records() const { return job_.full_records || report_; }
+
+  void upscale(Batch::Item& item) {
+    const Json& provenance = item.is_picture() ? picture_provenance_ : clip_provenance_;
+    if (wants_full_records()) item.record.details.update(provenance);
+    if (!item.is_picture()) return upscale_clip(item, job_, engine_, provenance);
+
+    const Rect area = part_to_enlarge(job_.files.clip.crop, item.picture().size());
+    if (request_.picture) {
+      check_enlargeable(size_of(area), item.picture().bytes_per_pixel(), engine_.options().scale);
+      check_fits(size_of(area) * engine_.options().scale, batch_.format());
     }
     item.stamp(provenance);
-    const fs::path output = request.picture ? item.output() : fs::path();
-    const bool wanted = request.picture && item.needs_writing(output);
-    item.record["status"] = "skipped";  // Until something is written.
-    if (wanted || request.crops) {
-      const Image image = item.picture().decode();
-      const Result result = engine.run(image, request, item.workers);
-      item.record["faces"] = json_of(result.faces);
-      if (!request.picture && result.faces.empty()) item.record["status"] = "ok";
-      if (!job.faces.empty()) write_crops(item, result.crops, job.faces, scale);
-      if (wanted) item.write(result.image, scale, output);
-      if (reported && item.index < kReportedPictures)
-        sections[item.index] = picture_section(item.index, image, result, engine);
-    }
-    if (request.picture) item.record["output"] = output.string();
-    if (request.picture && full && output != "-")
-      item.record["output_sha256"] = sha256_of_file(output);
-  };
-  std::map<std::string, Json> by_input;
-  batch.run(upscale_one, request.picture ? 1 + scale * scale : 2, workers, [&](const Json& record) {
-    if (reported) by_input[record["input"]] = record;
-    listener(record);
-  });
+    const fs::path output = request_.picture ? item.output() : fs::path();
+    const bool wanted = request_.picture && item.needs_writing(output);
+    item.record.status = Record::Status::skipped;  // Until something is written.
+    if (wanted || report_ || !job_.faces.empty()) enlarge(item, area, wanted ? output : fs::path());
+    item.record.output = output;
+    if (request_.picture && wants_full_records() && output != "-")
+      item.record.details["output_sha256"] = sha256_of_file(output);
+  }
 
-  if (!reported) return;
-  for (const Input& input : batch.inputs()) records.push_back(by_input[input.path.string()]);
-  write_file(job.report, upscale_report(provenance, records, sections), job.files.overwrite);
+  /// `output` is empty if only the faces or the report are wanted.
+  void enlarge(Batch::Item& item, Rect area, const fs::path& output) {
+    const int scale = engine_.options().scale;
+    const Image picture = item.picture().decode();
+    const ImageView input = picture.view().crop(area);
+    Request request = request_;
+    for (Box& box : request.boxes) {
+      const Box given = std::exchange(box, relative_to(area, Face{box}).box);
+      require(!job_.files.clip.crop || shared_area(given, as_box(area)) > 0,
+              "the box {},{},{},{} lies outside the crop; both count from the picture's corner",
+              given.x, given.y, given.width, given.height);
+    }
+    const Result result = engine_.run(input, request, item.workers);
+    for (const Face& face : result.faces)
+      item.record.faces.push_back(json_of(relative_to({-area.x, -area.y, 0, 0}, face)));
+
+    if (!request.picture && result.faces.empty()) item.record.status = Record::Status::ok;
+    if (!job_.faces.empty()) {
+      write_crops(
+          item, [&](int face) { return enlarged_face(result, face, input.size(), scale); }, scale);
+    }
+    if (!output.empty()) item.write(result.image, scale, output);
+    if (report_ && item.index < kReportedPictures)
+      add_picture_section(*report_, item.index, input, result, engine_);
+  }
+
+  const UpscaleJob& job_;
+  Batch batch_;
+  Engine engine_;
+  std::optional<ReportFile> report_;
+  Request request_;
+  Json picture_provenance_;
+  Json clip_provenance_;
+};
+
+}  // namespace
+
+void upscale_files(const UpscaleJob& job, const Workers& workers, const Listener& listener) {
+  require(!job.aligned || job.boxes.empty(),
+          "an aligned picture is one face, so it takes no boxes");
+  check_scale(job.method.scale);
+  UpscaleRun(job, listener).run(workers, listener);
 }
 
 void detect_in_files(const FileOptions& files, const Workers& workers, const Listener& listener) {
-  const auto detect_one = [](Batch::Item& item) {
-    item.record["detector"] = detector_name();
-    if (item.input().video) return list_tracks(item);
-    item.record["faces"] = json_of(find_faces(item.picture().decode(), item.workers));
+  const Batch batch(files, {.reads = JobShape::Reads::pictures_and_clips}, listener);
+  check_clip_options_apply(batch);
+  const auto detect_one = [&](Batch::Item& item) {
+    item.record.details["detector"] = detector_name();
+    if (item.is_picture()) {
+      item.record.faces = json_of(find_faces(item.picture().decode(), item.workers));
+      return;
+    }
+    if (const Json part = json_of(files.clip); !part.empty()) item.record.details["options"] = part;
+    list_tracks(item);
   };
-  Batch(files, std::nullopt, {.videos = true}).run(detect_one, 2, workers, listener);
+  batch.run(detect_one, 2, workers, listener);
 }
 
 std::uint64_t seed_for(const fs::path& path, std::uint64_t seed) {
@@ -106,15 +196,20 @@ std::uint64_t seed_for(const fs::path& path, std::uint64_t seed) {
 void degrade_files(const DegradeJob& job, const Workers& workers, const Listener& listener) {
   check_scale(job.scale);
   typical_degradation(job.degradation);
-  const Batch batch(job.files, "_" + job.degradation);
+  JobShape shape{.command = "degrade", .main_result = true, .suffix = "_" + job.degradation};
+  for (const std::string_view name : degradation_names())
+    shape.suffixes.push_back(fmt::format("_{}", name));
+  const Batch batch(job.files, shape, listener);
   const auto degrade_one = [&](Batch::Item& item) {
     const std::uint64_t seed = seed_for(item.input().path, job.seed);
     item.stamp({version(), job.degradation, job.scale, seed});
-    item.record.update({{"output", item.output().string()}, {"status", "skipped"}});
-    if (item.needs_writing(item.output())) {
+    const fs::path output = item.output();
+    item.record.status = Record::Status::skipped;
+    if (item.needs_writing(output)) {
       item.write(degrade(item.picture().decode(), job.degradation, job.scale, seed),
-                 1.0 / job.scale, item.output());
+                 1.0 / job.scale, output);
     }
+    item.record.output = output;
   };
   batch.run(degrade_one, 2, workers, listener);
 }
@@ -138,14 +233,15 @@ void align_files(const FileOptions& files, Size frame, const Workers& workers,
           to_image(map_planes(read_colour(image.view().crop(area)),
                               [&](const Plane& plane) { return warp(plane, to_frame, frame); }),
                    image.depth()));
-      item.record["faces"].push_back(json_of(face));
+      item.record.faces.push_back(json_of(face));
     }
-    if (crops.empty())
-      item.record["notes"].push_back("it has no frontal face large enough to fill the frame");
-    item.record["status"] = "skipped";
-    write_crops(item, crops, files.output, 0);
+    if (crops.empty()) item.record.note("it has no frontal face large enough to fill the frame");
+    item.record.status = Record::Status::skipped;
+    write_crops(
+        item, [&](int face) { return crops[face].view(); }, 0);
   };
-  Batch(files, "").run(align_one, 2, workers, listener);
+  Batch(files, {.command = "align", .numbered = files.output}, listener)
+      .run(align_one, 2, workers, listener);
 }
 
 }  // namespace facesr

@@ -8,7 +8,11 @@ namespace facesr {
 
 struct UpscaleJob {
   FileOptions files;
+  UpscalerOptions method = {};
+  /// Takes the place of `method.model`. It is loaded once the inputs are known.
+  std::filesystem::path model = {};
   bool aligned = false;
+  /// In the pixels of the whole input, even if it is cropped.
   std::vector<Box> boxes = {};
   /// A folder for each face's crop. With no `files.output`, nothing else is written.
   std::filesystem::path faces = {};
@@ -19,8 +23,7 @@ struct UpscaleJob {
   bool lossless = false;
 };
 
-void upscale_files(const UpscaleJob& job, const Engine& engine, const Workers& workers,
-                   const Listener& listener);
+void upscale_files(const UpscaleJob& job, const Workers& workers, const Listener& listener);
 
 void detect_in_files(const FileOptions& files, const Workers& workers, const Listener& listener);
 

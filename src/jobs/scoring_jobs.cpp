@@ -16,25 +16,20 @@ namespace {
 
 constexpr Size kMeanFace{96, 96};
 
-Json failure_record(const fs::path& input, std::string_view error) {
-  return {{"input", input.string()}, {"status", "failed"}, {"error", error}};
-}
-
 /// For each of `inputs`, the picture under `folder` with the same stem; empty if there is none.
 /// Those left over in `folder` are reported as failures.
 std::vector<fs::path> partners_of(const std::vector<Input>& inputs, const fs::path& folder,
                                   const Listener& listener) {
   std::multimap<fs::path, fs::path> candidates;
-  for (const Input& other : find_inputs({folder})) {
-    candidates.emplace(other.relative.parent_path() / other.relative.stem(), other.path);
-  }
+  const FoundInputs others = find_inputs({folder});
+  std::ranges::for_each(others.passed_over, listener);
+  for (const Input& other : others.inputs) candidates.emplace(stem_at(other, 0), other.path);
   const std::vector<fs::path> stems = distinct_stems(inputs);
   std::vector<fs::path> partners;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     auto [match, end] = candidates.equal_range(stems[i]);
     if (std::distance(match, end) != 1) {  // Then only the very same name will do.
-      std::tie(match, end) =
-          candidates.equal_range(inputs[i].relative.parent_path() / inputs[i].relative.stem());
+      std::tie(match, end) = candidates.equal_range(stem_at(inputs[i], 0));
       match = std::find_if(match, end, [&](auto& entry) {
         return entry.second.filename() == inputs[i].path.filename();
       });
@@ -42,7 +37,7 @@ std::vector<fs::path> partners_of(const std::vector<Input>& inputs, const fs::pa
     partners.push_back(match == end ? fs::path() : candidates.extract(match).mapped());
   }
   for (const auto& [stem, path] : candidates)
-    listener(failure_record(path, "it has no partner among the true pictures"));
+    listener({path, Record::Status::failed, "it has no partner among the true pictures"});
   return partners;
 }
 
@@ -74,6 +69,18 @@ std::string label_of(const Engine& engine, const std::vector<Engine>& all) {
   return fmt::format("{} ({})", options.method, fs::path(options.model->name()).stem().string());
 }
 
+/// What a report must not replace.
+std::vector<fs::path> files_besides_truths(const EvaluationJob& job, bool ready_made) {
+  std::vector<fs::path> files;
+  for (const UpscalerOptions& method : job.methods) {
+    if (method.model) files.emplace_back(method.model->name());
+  }
+  if (ready_made && fs::exists(job.report)) {
+    for (const Input& input : find_inputs({job.folder}).inputs) files.push_back(input.path);
+  }
+  return files;
+}
+
 /// What one picture gave under one degradation.
 struct PictureTrials {
   std::vector<Trial> trials;
@@ -92,16 +99,17 @@ void score_files(const fs::path& truth, const fs::path& result, const Protocol& 
       fail(ErrorCode::file, "{}: there is no such file or folder", path.string());
   }
   require(folders == fs::is_directory(result), "score takes two files or two folders");
-  const Batch batch({.inputs = {truth}});
+  const Batch batch({.inputs = {truth}}, {}, listener);
   const std::vector<fs::path> partners =
       folders ? partners_of(batch.inputs(), result, listener) : std::vector{result};
   const auto score_one = [&](Batch::Item& item) {
     const Image theirs = read_partner(partners[item.index], result);
     const Image sharp = item.picture().decode();
-    item.record.erase("faces");
-    item.record["output"] = partners[item.index].string();
-    item.record.update(json_of(score(trimmed_to(sharp, theirs.size()), theirs, protocol)));
-    item.record["protocol"] = protocol.describe(std::max(sharp.channels(), theirs.channels()));
+    item.record.faces = nullptr;
+    item.record.output = partners[item.index];
+    item.record.details = json_of(score(trimmed_to(sharp, theirs.size()), theirs, protocol));
+    item.record.details["protocol"] =
+        protocol.describe(std::max(sharp.channels(), theirs.channels()));
   };
   batch.run(score_one, 2, workers, listener);
 }
@@ -113,9 +121,9 @@ std::vector<Comparison> evaluate_files(const EvaluationJob& job, const Workers& 
   const std::vector<Engine> engines(job.methods.begin(), job.methods.end());
   const int scale = job.methods[0].scale;
   const Batch batch(
-      {.inputs = {ready_made ? job.folder / "hr" : job.folder}, .overwrite = job.overwrite});
+      {.inputs = {ready_made ? job.folder / "hr" : job.folder}, .overwrite = job.overwrite},
+      {.report = job.report, .also_read = files_besides_truths(job, ready_made)}, listener);
   const bool reported = !job.report.empty();
-  if (reported) batch.check_writable(job.report);
 
   std::mutex mutex;
   // Whole grey levels in doubles add up exactly, whatever the order.
@@ -149,8 +157,8 @@ std::vector<Comparison> evaluate_files(const EvaluationJob& job, const Workers& 
       if (shown) outcome.low = std::move(low);
       pictures[item.index] = std::move(outcome);
     };
-    batch.run(try_one, 4, workers, [&](const Json& record) {
-      if (record["status"] == "failed") listener(record);
+    batch.run(try_one, 4, workers, [&](const Record& record) {
+      if (record.status == Record::Status::failed) listener(record);
     });
 
     Comparison& comparison = comparisons.emplace_back(Comparison{degradation, {}, {}, {}});

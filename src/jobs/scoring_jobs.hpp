@@ -28,7 +28,7 @@ struct EvaluationJob {
   bool overwrite = false;
 };
 
-/// The listener hears only of the pictures that fail.
+/// The listener hears only of the files that fail or are passed over.
 std::vector<Comparison> evaluate_files(const EvaluationJob& job, const Workers& workers,
                                        const Listener& listener);
 

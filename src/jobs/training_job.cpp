@@ -11,7 +11,7 @@ TrainingSet read_training_set(const TrainingJob& job, const Workers& workers,
     if (!std::filesystem::exists(path))
       fail(ErrorCode::file, "{}: there is no such file or folder", path.string());
   }
-  const Batch batch({.inputs = job.inputs, .overwrite = job.overwrite});
+  const Batch batch({.inputs = job.inputs, .overwrite = job.overwrite}, {}, listener);
   require(!std::filesystem::is_directory(job.output), "{} is a folder, but a model is one file",
           job.output.string());
   batch.check_writable(job.output);
@@ -22,7 +22,7 @@ TrainingSet read_training_set(const TrainingJob& job, const Workers& workers,
       static_cast<int>(inputs.size()), [&](int index) { return read_picture(inputs[index].path); },
       job.options, job.max_faces, workers);
   for (const auto& [index, reason] : set.skipped()) {
-    listener({{"input", inputs[index].path.string()}, {"status", "skipped"}, {"error", reason}});
+    listener({inputs[index].path, Record::Status::skipped, reason});
   }
   set.check_not_empty();
   return set;

@@ -37,15 +37,15 @@ std::string fusion_section(const Json& face, const ImageView& input, const Image
       html::figure(fused, "Fused"), html::facts(facts), rows);
 }
 
-std::string fusion_report(Json record, std::string_view sections) {
+void finish_fusion_report(ReportFile& report, Json record) {
   const std::string detail = record["detail"];
+  const bool faceless = record["faces"].empty();
   for (const char* key : {"faces", "detail", "status"}) record.erase(key);
-  return html::page("facesr fusion report",
-                    fmt::format("<p>The detail in these pictures comes from <strong>{}</strong>. A "
-                                "fused face is an estimate, "
-                                "and cannot identify anyone.</p>\n{}{}",
-                                html::escaped(detail), html::facts(record),
-                                sections.empty() ? "<p>No face was found.</p>" : sections));
+  report.finish("facesr fusion report",
+                fmt::format("<p>The detail in these pictures comes from <strong>{}</strong>. A "
+                            "fused face is an estimate, and cannot identify anyone.</p>\n{}",
+                            html::escaped(detail), html::facts(record)),
+                1, [&](int) { return faceless ? "<p>No face was found.</p>" : ""; });
 }
 
 }  // namespace facesr

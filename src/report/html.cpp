@@ -10,7 +10,6 @@
 #include "io/picture_writer.hpp"
 
 namespace facesr::html {
-namespace {}  // namespace
 
 std::string escaped(std::string_view text) {
   if (text.empty()) return {};
@@ -53,15 +52,21 @@ std::string facts(const Json& object) {
   return fmt::format("<table>{}</table>\n", rows);
 }
 
-std::string page(std::string_view title, std::string_view body) {
-  std::string text(embedded_file("page.html"));
-  const auto fill = [&](std::string_view slot, std::string_view value) {
-    text.replace(text.find(slot), slot.size(), value);
+std::pair<std::string, std::string> page_around(std::string_view title) {
+  const auto split_at = [](std::string_view slot, std::string_view text) {
+    const std::size_t at = text.find(slot);
+    return std::pair(text.substr(0, at), text.substr(at + slot.size()));
   };
-  fill("@BODY@", body);  // The titles come before it, so nothing in it is taken for a slot.
-  fill("@TITLE@", escaped(title));
-  fill("@TITLE@", escaped(title));
-  return text;
+  const auto [head, closing] = split_at("@BODY@", embedded_file("page.html"));
+  const auto [first, rest] = split_at("@TITLE@", head);
+  const auto [second, third] = split_at("@TITLE@", rest);
+  return {fmt::format("{1}{0}{2}{0}{3}", escaped(title), first, second, third),
+          std::string(closing)};
+}
+
+std::string page(std::string_view title, std::string_view body) {
+  const auto [opening, closing] = page_around(title);
+  return fmt::format("{}{}{}", opening, body, closing);
 }
 
 }  // namespace facesr::html

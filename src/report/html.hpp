@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "facesr/image.hpp"
 #include "report/json.hpp"
@@ -20,6 +21,8 @@ std::string figure(const ImageView& image, std::string_view caption);
 /// A table of an object's keys and values.
 std::string facts(const Json& object);
 
+/// What comes before and after the body of a page.
+std::pair<std::string, std::string> page_around(std::string_view title);
 std::string page(std::string_view title, std::string_view body);
 
 }  // namespace facesr::html

@@ -39,7 +39,8 @@ std::string face_section(const std::string& id, int index, const ImageView& inpu
   const Rect crop = crop_area(face, input.size());
   const Rect area =
       intersect(crop, enclose(box_around(centre_of(as_box(crop)), kLargestShown, kLargestShown)));
-  const ImageView enlarged = result.crops[index].view().crop(relative_to(crop, area) * scale);
+  const ImageView enlarged =
+      enlarged_face(result, index, input.size(), scale).crop(relative_to(crop, area) * scale);
   const Planes low = read_colour(input.crop(area));
   const Planes smooth = interpolate(low, scale);
   const Plane high = luma(read_colour(enlarged));
@@ -85,23 +86,27 @@ Json provenance_of(const Engine& engine, const Request& request) {
       {"background_model_sha256", engine.needs_faces() ? hash_of(engine.background()) : Json()}};
 }
 
-std::string picture_section(int number, const ImageView& input, const Result& result,
-                            const Engine& engine) {
+ImageView enlarged_face(const Result& result, int index, Size input, int scale) {
+  if (result.image.empty()) return result.crops[index];
+  return result.image.view().crop(crop_area(result.faces[index], input) * scale);
+}
+
+void add_picture_section(ReportFile& report, int number, const ImageView& input,
+                         const Result& result, const Engine& engine) {
+  const ReportFile::Append append = report.section(number);
+  const auto id_of = [&](int index) { return fmt::format("p{}f{}", number, index); };
   const Box all = as_box(whole(input.size()));
   std::string marks;
-  std::string faces;
   for (int index = 0; index < std::ssize(result.faces); ++index) {
-    const std::string id = fmt::format("p{}f{}", number, index);
     const Box& box = result.faces[index].box;
     marks += fmt::format(
-        R"(<a href="#{}" style="left:{:.2f}%;top:{:.2f}%;width:{:.2f}%;height:{:.2f}%">{}</a>)", id,
-        100 * box.x / all.width, 100 * box.y / all.height, 100 * box.width / all.width,
-        100 * box.height / all.height, index);
-    faces += face_section(id, index, input, result, engine);
+        R"(<a href="#{}" style="left:{:.2f}%;top:{:.2f}%;width:{:.2f}%;height:{:.2f}%">{}</a>)",
+        id_of(index), 100 * box.x / all.width, 100 * box.y / all.height,
+        100 * box.width / all.width, 100 * box.height / all.height, index);
   }
   const bool compared = !result.image.empty();
   const std::string before = html::data_url(input, kOverviewSide);
-  return fmt::format(
+  append(fmt::format(
       R"(<div class="compare" style="max-width:{:.0f}vh"><img alt="" src="{}">{}{}</div>{}<p>{}</p>)"
       "\n{}",
       80 * all.width / all.height, compared ? html::data_url(result.image, kOverviewSide) : before,
@@ -112,23 +117,25 @@ std::string picture_section(int number, const ImageView& input, const Result& re
       engine.background().model() && engine.options().strength > 0
           ? "Outside the faces, a general network estimated detail from other pictures."
           : "Outside the faces, the picture was only interpolated.",
-      result.faces.empty() ? "<p>No face was found.</p>" : faces);
+      result.faces.empty() ? "<p>No face was found.</p>" : ""));
+  for (int index = 0; index < std::ssize(result.faces); ++index)
+    append(face_section(id_of(index), index, input, result, engine));
 }
 
-std::string upscale_report(const Json& provenance, std::span<const Json> records,
-                           std::span<const std::string> sections) {
-  std::string body =
+void finish_upscale_report(ReportFile& report, const Json& provenance,
+                           std::span<const Json> records) {
+  const std::string introduction =
       "<p>An enlarged face is an estimate. It cannot identify anyone, and it is not evidence of "
       "any detail that the input does not show.</p>\n" +
       html::facts(provenance);
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    Json facts = records[i];
+  const auto heading = [&](int number) {
+    Json facts = records[number];
     for (const auto& [key, value] : provenance.items()) facts.erase(key);
     facts.erase("faces");
-    body += fmt::format("<h2>{}</h2>\n{}{}", html::escaped(facts["input"].get<std::string>()),
-                        html::facts(facts), sections[i]);
-  }
-  return html::page("facesr report", body);
+    return fmt::format("<h2>{}</h2>\n{}", html::escaped(facts["input"].get<std::string>()),
+                       html::facts(facts));
+  };
+  report.finish("facesr report", introduction, static_cast<int>(records.size()), heading);
 }
 
 }  // namespace facesr

@@ -2,18 +2,22 @@
 
 #include "pipeline/engine.hpp"
 #include "report/json.hpp"
+#include "report/report_file.hpp"
 
 namespace facesr {
 
 /// What a result depends on besides its input: version, options, detector and model hashes.
 Json provenance_of(const Engine& engine, const Request& request);
 
-/// The part of a report that shows one picture. `number` tells its links from other pictures'.
-std::string picture_section(int number, const ImageView& input, const Result& result,
-                            const Engine& engine);
+/// A face of `result` with its surroundings, from the whole picture if that was made.
+ImageView enlarged_face(const Result& result, int index, Size input, int scale);
 
-/// A whole page. Each record is an input's JSON line, shown with its section if it has one.
-std::string upscale_report(const Json& provenance, std::span<const Json> records,
-                           std::span<const std::string> sections);
+/// Shows one picture, a face at a time. `number` tells its links from other pictures'.
+void add_picture_section(ReportFile& report, int number, const ImageView& input,
+                         const Result& result, const Engine& engine);
+
+/// Each record is an input's JSON line, shown above its section if it has one.
+void finish_upscale_report(ReportFile& report, const Json& provenance,
+                           std::span<const Json> records);
 
 }  // namespace facesr

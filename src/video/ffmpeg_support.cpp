@@ -20,7 +20,7 @@ struct FrameInFlight {
 
 class Ffmpeg final : public VideoSupport {
  public:
-  bool is_clip(const std::filesystem::path& path) const override { return is_video(path); }
+  bool is_clip(const std::filesystem::path& path) const override { return has_video_name(path); }
   bool is_whole_result(const std::filesystem::path&) const override { return true; }
 
   std::unique_ptr<Clip> open(const std::filesystem::path& path, const ClipOptions&) const override {

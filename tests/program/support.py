@@ -14,6 +14,7 @@ TINY = ROOT / "examples/tiny.png"
 ASTRONAUT = ROOT / "examples/astronaut.jpg"
 HOPPER = ROOT / "examples/grace_hopper.jpg"
 DATA = ROOT.parent / "shared/data"
+FAST = ["-m", "bicubic"]
 
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="../shared/data is absent")
 needs_yunet = pytest.mark.skipif(
@@ -59,6 +60,18 @@ def tree(folder):
 def save(image, path, **options):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(path, **options)
+    return path
+
+
+def square(path, tone=0):
+    return save(Image.new("L", (4, 4), tone), path)
+
+
+def pattern_clip(path, options=""):
+    """Ten frames of a test pattern, at 25 a second."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    words = f"ffmpeg -v error -f lavfi -i testsrc=s=64x48:d=0.4 {options}".split()
+    subprocess.run([*words, path], check=True)
     return path
 
 

@@ -6,14 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
-from support import ASTRONAUT, PROGRAM, TINY, pixels, records, refusal, run, save, tree
-
-FAST = ["-m", "bicubic"]
-
-
-def square(path, tone=0):
-    return save(Image.new("L", (4, 4), tone), path)
+from support import (
+    ASTRONAUT,
+    FAST,
+    PROGRAM,
+    TINY,
+    pixels,
+    records,
+    refusal,
+    run,
+    save,
+    square,
+    tree,
+)
 
 
 def test_folders_are_mirrored_past_hidden_files_and_non_pictures():

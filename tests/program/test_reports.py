@@ -1,9 +1,12 @@
+import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
-from support import TINY, portraits, records, run
+import numpy as np
+import pytest
+from support import FAST, PROGRAM, TINY, portraits, records, run, save
 
 PROBE = """<script>addEventListener("load", () => {
   const slider = document.querySelector(".slider input");
@@ -62,3 +65,51 @@ def test_evaluation_report_has_the_table_strip_plots_and_weights():
     assert page.count("Original") == 3
     assert "Weights of adaboost" in page
     assert "Weights of cascade" in page
+
+
+@pytest.mark.parametrize("climb", [False, True], ids=["absolute", "climbing"])
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("upscale {}/in/00.png -m bicubic -o {}/x.png", 0),
+        ("upscale {}/in/ {}/absent.png -m bicubic -o {}/taken --faces {}/faces", 1),
+        ("fuse {}/in --box 8,8,16,16 --no-prior --length 1 -o {}/faces", 0),
+        ("fuse {}/in/ --box 8,8,16,16 --no-prior -o {}/x.png", 0),
+        ("eval {}/in -m bicubic", 0),
+    ],
+)
+def test_a_report_does_not_say_where_the_files_lie(words, code, climb, tmp_path):
+    home = f"../{tmp_path.name}/Jo Doe" if climb else f"{tmp_path}/Jo Doe"
+    portraits(f"{home}/in", 2)
+    portraits(f"{home}/taken", 1)
+    run(*(word.format(home) for word in words.split()), "--report", f"{home}/r.html", code=code)
+    text = re.sub(r'"data:[^"]*"', "", Path(home, "r.html").read_text())
+    assert "Doe" not in text
+    assert tmp_path.name not in text
+    assert ".png" in text
+
+
+def test_a_model_does_not_name_its_photos():
+    names = sorted(Path(portraits("Jo Doe/crops", 3, (16, 16))).iterdir())
+    words = ["--aligned", "-m", "patch-pairs", "--patch", 3, "-o", "m", "--overwrite"]
+    for photos, recorded in [(names, "PHOTOS"), ([names[0].parent.resolve()], "crops")]:
+        (record,) = records("train", *photos, *words)
+        assert record["model"]["command"].startswith(f"facesr train {recorded} -m")
+        assert not re.search(rb"Doe|\.png", Path("m").read_bytes())
+
+
+def test_a_report_on_many_faces_is_not_held_in_memory():
+    def peak_bytes(faces):
+        boxes = [f"--box={i % 20},{i // 20},30,30" for i in range(faces)]
+        words = ["upscale", "noise.png", *FAST, *boxes, "--report", "r.html", "--overwrite", "-q"]
+        process = os.posix_spawn(PROGRAM, [PROGRAM, *words], os.environ)
+        _, status, usage = os.wait4(process, 0)
+        assert status == 0
+        return usage.ru_maxrss * 1024
+
+    if b"libasan" in PROGRAM.read_bytes() or b"libtsan" in PROGRAM.read_bytes():
+        pytest.skip("a sanitizer holds on to freed memory")
+    save(np.random.default_rng(0).integers(0, 256, (80, 80, 3), "uint8"), "noise.png")
+    few, many = peak_bytes(10), peak_bytes(300)
+    assert Path("r.html").read_text().count('class="face"') == 300
+    assert many - few < Path("r.html").stat().st_size / 4
