@@ -24,6 +24,13 @@ namespace {
                        : std::generic_category().message(error));
 }
 
+[[noreturn]] void fail_to_create(const fs::path& path, int error) {
+  // "No such file" would mislead: of course there is none yet.
+  if (error == ENOENT)
+    fail(ErrorCode::file, "cannot write {}: no file or folder can be made there", path.string());
+  fail_from_errno("write " + path.string(), error);
+}
+
 }  // namespace
 
 void read_blocks(const fs::path& path, std::size_t limit,
@@ -50,7 +57,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   const fs::path folder = fs::absolute(path_).parent_path();
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error) fail_from_errno("write " + path_.string(), error.value());
+  if (error) fail_to_create(path_, error.value());
   descriptor_ = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
   // Memory cards and network shares have no nameless files; a hidden one is the next best.
   named_ = descriptor_ < 0;
@@ -59,7 +66,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   hidden_ =
       folder / fmt::format(".facesr-{:x}-{}-{}.part", salt, ::getpid(), static_cast<void*>(this));
   if (named_) descriptor_ = ::open(hidden_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) fail_to_write();
+  if (descriptor_ < 0) fail_to_create(path_, errno);
 }
 
 AtomicFile::~AtomicFile() {
@@ -160,7 +167,7 @@ void check_creatable(const fs::path& path) {
   // Missing folders will be made, so the nearest one that exists decides.
   for (fs::path folder = path.parent_path();; folder = folder.parent_path()) {
     if (::access((folder / ".").c_str(), W_OK | X_OK) == 0) return;
-    if (errno != ENOENT || folder.empty()) fail_from_errno("write " + path.string());
+    if (errno != ENOENT || folder.empty()) fail_to_create(path, errno);
   }
 }
 

@@ -74,13 +74,17 @@ class Walker {
       return pass_over(file, "it is a kind of picture that facesr does not read");
     // TypeScript shares its extension with MPEG transport streams.
     const bool promising = has_media_name(file.path) && file.path.extension() != ".ts";
-    if (kind == PictureKind::none && !promising && is_text(file.path)) return pass_over(file, "");
+    if (kind == PictureKind::none && !promising && is_text(file.path)) {
+      std::error_code gone;
+      return pass_over(file, fs::is_empty(file.path, gone) ? "it is empty" : "");
+    }
     if (is_clip(file.path, kind)) {
       file.kind = Input::Kind::clip;
     } else if (kind == PictureKind::none && format_of_name(file.path) == nullptr) {
-      return pass_over(file, rules_.clips && rules_.access.support != nullptr
+      return pass_over(file, !rules_.clips ? "it is not a picture"
+                             : rules_.access.support != nullptr
                                  ? "it is neither a picture nor a clip"
-                                 : "it is not a picture");
+                                 : "it is not a picture, and clips need facesr-video");
     }
     found.inputs.push_back(std::move(file));
   } catch (const Error& unreadable) {

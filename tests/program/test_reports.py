@@ -1,7 +1,7 @@
-import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -102,10 +102,10 @@ def test_a_report_on_many_faces_is_not_held_in_memory():
     def peak_bytes(faces):
         boxes = [f"--box={i % 20},{i // 20},30,30" for i in range(faces)]
         words = ["upscale", "noise.png", *FAST, *boxes, "--report", "r.html", "--overwrite", "-q"]
-        process = os.posix_spawn(PROGRAM, [PROGRAM, *words], os.environ)
-        _, status, usage = os.wait4(process, 0)
-        assert status == 0
-        return usage.ru_maxrss * 1024
+        # A child's peak starts at its parent's size, so the parent must be a small one.
+        measure = "import os, sys; os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
+        measure += "print(os.wait3(0)[2].ru_maxrss * 1024)"
+        return int(subprocess.check_output([sys.executable, "-Sc", measure, PROGRAM, *words]))
 
     if b"libasan" in PROGRAM.read_bytes() or b"libtsan" in PROGRAM.read_bytes():
         pytest.skip("a sanitizer holds on to freed memory")
