@@ -19,6 +19,12 @@ std::optional<std::string> stem_under(const fs::path& folder, const fs::path& fi
   return fs::path(file.native().substr(prefix.size())).replace_extension();
 }
 
+/// As a power cut may leave a result.
+bool has_lost_its_bytes(const Input& file) {
+  std::error_code gone;
+  return fs::file_size(file.path, gone) == 0;
+}
+
 class EarlierResults {
  public:
   EarlierResults(const std::vector<Input>& inputs, const FileOptions& options,
@@ -77,13 +83,14 @@ class EarlierResults {
       return false;
     }
     const Stamp stamp = stamp_of(file);
-    return stamp.is_from(shape_.command) || stamp.names_no_command();
+    return stamp.is_from(shape_.command) || stamp.names_no_command() || has_lost_its_bytes(file);
   }
 
   /// a.png beside a.jpg could be anything, so its stamp must name that very file.
   bool was_made_from_namesake(const Input& file, std::string_view stem) try {
     const std::vector<const Input*> sources = sources_of(stem, file);
     if (sources.empty()) return false;
+    if (has_lost_its_bytes(file)) return true;
     const Stamp stamp = stamp_of(file);
     return stamp.is_from(shape_.command) && std::ranges::any_of(sources, [&](const Input* source) {
              return fs::is_regular_file(source->path) &&

@@ -39,19 +39,18 @@ class Walker {
     std::error_code absent;
     if (path != "-" && fs::is_directory(path, absent))
       return walk({.path = path, .relative = {}, .location = resolved(path)});
-    if (!is_new(path)) return;
-    if (path == "-") return found.inputs.push_back({path, "stdin"});
+    if (path == "-") return add({path, "stdin"});
     // A pipe cannot be read a second time.
     const bool clip = fs::is_regular_file(path, absent) && is_clip(path, picture_kind(path));
-    found.inputs.push_back(
-        {path, path.filename(), clip ? Input::Kind::clip : Input::Kind::picture});
+    add({path, path.filename(), clip ? Input::Kind::clip : Input::Kind::picture});
   }
 
   FoundInputs found;
 
  private:
-  bool is_new(const fs::path& path) {
-    return seen_.insert((current_folder_ / path).lexically_normal()).second;
+  void add(Input input) {
+    if (seen_.insert((current_folder_ / input.path).lexically_normal()).second)
+      found.inputs.push_back(std::move(input));
   }
 
   void pass_over(const Input& entry, std::string reason) {
@@ -86,7 +85,7 @@ class Walker {
                                  ? "it is neither a picture nor a clip"
                                  : "it is not a picture, and clips need facesr-video");
     }
-    found.inputs.push_back(std::move(file));
+    add(std::move(file));
   } catch (const Error& unreadable) {
     pass_over(file, unreadable.what());
   }
@@ -102,7 +101,6 @@ class Walker {
         return pass_over(input, "results go there");
       return walk(input);
     }
-    if (!is_new(entry)) return;
     if (!entry.is_regular_file(error))
       return pass_over(input, error ? "it is a broken link" : "it is a device or a pipe");
     if (!hidden) return add_file(std::move(input));
@@ -122,8 +120,7 @@ class Walker {
     }
     if (error) {
       folder.fault = "cannot list the folder: " + error.message();
-      if (is_new(folder.path / "")) found.inputs.push_back(std::move(folder));
-      return;
+      return add(std::move(folder));
     }
     // As numbers, so that frame2 comes before frame10.
     std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) {

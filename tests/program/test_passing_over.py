@@ -46,6 +46,20 @@ def test_earlier_results_are_named_and_can_be_made_again_with_other_options(wher
     assert inputs_of(*words) == ["./a.jpg"]
 
 
+@pytest.mark.parametrize(("where", "result"), [([], "a_4x.png"), (["-o", "."], "a.png")])
+def test_an_emptied_result_beside_its_input_is_made_again(where, result):
+    square("a.jpg")
+    Path(result).touch()
+    run("upscale", ".", *where, *FAST)
+    assert sorted(tree(".")) == ["a.jpg", result]
+    assert Image.open(result).size == (16, 16)
+
+
+def test_a_hidden_file_that_is_named_is_an_input():
+    square("in/a.png")
+    assert inputs_of("detect", "in", square("in/.b.png")) == ["in/.b.png", "in/a.png"]
+
+
 def test_the_summary_counts_all_that_is_passed_over_and_names_what_may_be_a_picture():
     for name in ["a.png", ".hidden.png", ".trash/b.png", "out/c.png"]:
         square(f"in/{name}")
