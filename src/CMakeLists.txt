@@ -55,6 +55,7 @@ if(ffmpeg_FOUND)
   file(GLOB video_sources CONFIGURE_DEPENDS video/*.cpp)
   add_library(facesr_video STATIC ${video_sources})
   target_link_libraries(facesr_video PUBLIC facesr_files PkgConfig::ffmpeg)
+  target_compile_definitions(facesr_video PUBLIC __STDC_CONSTANT_MACROS)  # For FFmpeg's headers.
 else()
   message(STATUS "FFmpeg's libraries were not found, so facesr-video will not be built")
 endif()

@@ -4,7 +4,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "facesr/error.hpp"
 #include "facesr/image.hpp"
 
 namespace facesr {
@@ -18,6 +20,17 @@ struct ClipOptions {
   bool deinterlace = false;
   /// In the upright frame.
   std::optional<Rect> crop = std::nullopt;
+  /// The size that frames are fitted into, if not the first one's.
+  std::optional<Size> canvas = std::nullopt;
+};
+
+/// Thrown when a clip's frames outgrow the first. With `canvas`, none would lose pixels or shape.
+class FramesGrow : public Error {
+ public:
+  FramesGrow(const std::string& message, Size canvas)
+      : Error(ErrorCode::bad_picture, message), canvas(canvas) {}
+
+  Size canvas;
 };
 
 struct Frame {
@@ -36,10 +49,14 @@ class Clip {
 
   /// Nothing after the last frame that can be read.
   virtual std::optional<Frame> next() = 0;
+  /// Before the first `next`: the frames before this one are not needed, and may be passed over.
+  virtual void skip_to(int /*frame*/) {}
   /// How much has been read, from 0 to 1.
   virtual double fraction_read() const = 0;
   /// Where and how the clip first broke; empty while all is well.
   virtual std::string damage() const { return {}; }
+  /// What was changed or lost in reading it so far.
+  virtual std::vector<std::string> notes() const { return {}; }
   /// A pixel's width over its height.
   virtual double pixel_aspect() const { return 1; }
 };

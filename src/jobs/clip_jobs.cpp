@@ -2,12 +2,30 @@
 
 #include "base/fail.hpp"
 #include "base/sha256.hpp"
+#include "face/boxes.hpp"
 #include "pipeline/engine.hpp"
 
 namespace facesr {
+namespace {
 
-void TrackLog::add(std::span<const TrackedFace> faces, double seconds) {
-  const Moment now{frames_++, seconds};
+/// Runs `read`, and once more with room for all the frames if later ones turn out to be larger.
+/// That would move what the user has pointed to, so with a crop or boxes the change is an error.
+template <class Read>
+auto with_room_for_all_frames(ClipOptions options, bool has_boxes, const Read& read) {
+  try {
+    return read(options);
+  } catch (const FramesGrow& growth) {
+    if (has_boxes || options.crop) throw;
+    options.canvas = growth.canvas;
+    return read(options);
+  }
+}
+
+}  // namespace
+
+void TrackLog::add(std::span<const TrackedFace> faces, const Frame& frame) {
+  const Moment now{frame.number, frame.seconds};
+  last_frame_ = frame.number;
   for (const TrackedFace& tracked : faces) {
     Summary& summary =
         tracks_.try_emplace(tracked.track, Summary{tracked.face, now, now, now}).first->second;
@@ -21,14 +39,14 @@ void TrackLog::add(std::span<const TrackedFace> faces, double seconds) {
 
 bool TrackLog::is_confirmed(int track) const {
   const Summary& summary = tracks_.at(track);
-  const bool ended_with_the_clip = summary.last.frame == frames_ - 1;
+  const bool ended_with_the_clip = summary.last.frame == last_frame_;
   return summary.detections > 1 || ended_with_the_clip || summary.best.score >= 0.85F;
 }
 
 Json TrackLog::json_of_track(int track) const {
   const Summary& summary = tracks_.at(track);
   Json json{{"track", track}, {"frame", summary.best_at.frame}};
-  json.update(json_of(summary.best));
+  json.update(json_of(relative_to({-part_.x, -part_.y, 0, 0}, summary.best)));
   json["frames"] = {summary.first.frame, summary.last.frame};
   json["seconds"] = {rounded(summary.first.seconds, 3), rounded(summary.last.seconds, 3)};
   return json;
@@ -40,6 +58,17 @@ Json TrackLog::confirmed_tracks() const {
     if (is_confirmed(track)) list.push_back(json_of_track(track));
   }
   return list;
+}
+
+std::vector<Box> boxes_in_crop(std::vector<Box> boxes, const std::optional<Rect>& crop) {
+  if (!crop) return boxes;
+  for (Box& box : boxes) {
+    require(shared_area(box, as_box(*crop)) > 0,
+            "the box {},{},{},{} lies outside the crop; both count from the picture's corner",
+            box.x, box.y, box.width, box.height);
+    box = relative_to(*crop, Face{box}).box;
+  }
+  return boxes;
 }
 
 void report_damage(const std::string& damage) {
@@ -66,17 +95,15 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
   const bool tracking =
       !job.aligned && job.boxes.empty() && (engine.needs_faces() || job.full_records);
   const Workers silent = item.workers.reporting_to({});
+  const std::optional<Rect>& crop = job.files.clip.crop;
+  const Request untracked{
+      .aligned = job.aligned, .boxes = boxes_in_crop(job.boxes, crop), .list_faces = false};
   Tracker tracker;
   TrackLog log;
   const auto plan = [&](const Frame& frame, double fraction_read) -> VideoSupport::Enlarge {
     item.workers.report("frames", fraction_read);
-    if (!tracking) {
-      return [&](const Image& image) {
-        return engine
-            .run(image, {.aligned = job.aligned, .boxes = job.boxes, .list_faces = false}, silent)
-            .image;
-      };
-    }
+    if (!tracking)
+      return [&](const Image& image) { return engine.run(image, untracked, silent).image; };
     std::vector<TrackedFace> tracked = tracker.advance(frame.image, frame.seconds, silent);
     std::vector<Face> faces;
     std::vector<float> opacities;
@@ -85,13 +112,17 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
       faces.push_back(one.face);
       opacities.push_back(one.presence);
     }
-    log.add(tracked, frame.seconds);
+    log.add(tracked, frame);
     return [&, faces, opacities](const Image& image) {
       return engine.render(image, whole(image.size()), faces, silent, opacities);
     };
   };
   const Transcoded result =
-      video.transcode(item.input().path, job.files.clip, output, plan, silent);
+      with_room_for_all_frames(job.files.clip, !job.boxes.empty(), [&](const ClipOptions& options) {
+        tracker = {};
+        log = TrackLog(crop.value_or(Rect{}));
+        return video.transcode(item.input().path, options, output, plan, silent);
+      });
   item.record.output = output.path;
   item.record.faces = log.confirmed_tracks();
   item.record.details["frames"] = result.frames;
@@ -102,19 +133,21 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
 }
 
 void list_tracks(Batch::Item& item) {
-  const std::unique_ptr<Clip> clip =
-      item.batch().video().open(item.input().path, item.batch().options().clip);
   const Workers silent = item.workers.reporting_to({});
-  Tracker tracker;
-  TrackLog log;
-  int frames = 0;
-  for (; const std::optional<Frame> frame = clip->next(); ++frames) {
-    item.workers.report("frames", clip->fraction_read());
-    log.add(tracker.advance(frame->image, frame->seconds, silent), frame->seconds);
-  }
-  item.record.faces = log.confirmed_tracks();
-  item.record.details["frames"] = frames;
-  report_damage(clip->damage());
+  with_room_for_all_frames(item.batch().options().clip, false, [&](const ClipOptions& options) {
+    const std::unique_ptr<Clip> clip = item.batch().video().open(item.input().path, options);
+    Tracker tracker;
+    TrackLog log;
+    int frames = 0;
+    for (; const std::optional<Frame> frame = clip->next(); ++frames) {
+      item.workers.report("frames", clip->fraction_read());
+      log.add(tracker.advance(frame->image, frame->seconds, silent), *frame);
+    }
+    item.record.faces = log.confirmed_tracks();
+    item.record.details["frames"] = frames;
+    item.record.note(clip->notes());
+    report_damage(clip->damage());
+  });
 }
 
 }  // namespace facesr

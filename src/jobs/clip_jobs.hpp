@@ -15,7 +15,10 @@ void list_tracks(Batch::Item& item);
 /// A summary of each track of a clip, in memory that does not grow with their length.
 class TrackLog {
  public:
-  void add(std::span<const TrackedFace> faces, double seconds);
+  /// `part` is where the frames were cut from the source's, in whose pixels faces are listed.
+  explicit TrackLog(Rect part = {}) : part_(part) {}
+
+  void add(std::span<const TrackedFace> faces, const Frame& frame);
 
   /// Whether the detector confirmed the track, or had no chance to. The others are its slips.
   bool is_confirmed(int track) const;
@@ -36,9 +39,13 @@ class TrackLog {
     int detections = 0;
   };
 
+  Rect part_;
   std::map<int, Summary> tracks_;
-  int frames_ = 0;
+  int last_frame_ = 0;
 };
+
+/// Boxes in the source's pixels, measured from the corner of the crop. Throws if one lies outside.
+std::vector<Box> boxes_in_crop(std::vector<Box> boxes, const std::optional<Rect>& crop);
 
 /// Throws if a clip was damaged, after what could be done with it has been.
 void report_damage(const std::string& damage);

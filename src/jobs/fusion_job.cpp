@@ -78,10 +78,11 @@ class FusionRun {
     }
     const auto take = [this](Shot shot) { hold(std::move(shot)); };
     if (job_.frame || !job_.boxes.empty()) {
-      shots_at_frame(*clip, job_.frame.value_or(0), job_.boxes, job_.length, item_.workers, take);
+      shots_at_frame(*clip, job_.frame, job_.boxes, job_.length, item_.workers, take);
     } else {
       shots_of_tracks(*clip, job_.length, item_.workers, take);
     }
+    record_.note(clip->notes());
     if (single_ && record_.faces.empty())
       fail(ErrorCode::bad_picture, "no face was found; point to one with --frame and --box");
     if (held_) fuse_held(/*completes=*/clip->damage().empty());

@@ -14,8 +14,15 @@ namespace {
 /// Room around the area for the face to move in, beyond what tracking has taken out.
 constexpr int kTrackedRoom = 8;
 
-struct NumberedFrame {
-  int number;
+/// How many frames go with a reference on each side.
+struct Reach {
+  explicit Reach(int length) : before(length / 2), after(length - 1 - before) {}
+
+  int before;
+  int after;
+};
+
+struct FrameWithFaces {
   Frame frame;
   std::vector<TrackedFace> faces = {};
 
@@ -28,7 +35,7 @@ struct NumberedFrame {
   Shot::Take take(Rect crop) const {
     crop.x = std::clamp(crop.x, 0, frame.image.width() - crop.width);
     crop.y = std::clamp(crop.y, 0, frame.image.height() - crop.height);
-    return {number, frame.seconds, crop, Image(frame.image.view().crop(crop))};
+    return {frame.number, frame.seconds, crop, Image(frame.image.view().crop(crop))};
   }
 };
 
@@ -46,17 +53,17 @@ float merit_of(const Face& face, const ImageView& frame) {
 class BestShots {
  public:
   /// Considers the faces of `recent[middle]` as references.
-  void consider(const std::deque<NumberedFrame>& recent, int middle, int reach) {
-    const NumberedFrame& reference = recent[middle];
-    const int first = std::max(0, middle - reach);
-    const int last = std::min<int>(std::ssize(recent) - 1, middle + reach);
+  void consider(const std::deque<FrameWithFaces>& recent, int middle, Reach reach) {
+    const FrameWithFaces& reference = recent[middle];
+    const int first = std::max(0, middle - reach.before);
+    const int last = std::min<int>(std::ssize(recent) - 1, middle + reach.after);
     for (const TrackedFace& tracked : reference.faces) {
       const Size size = reference.frame.image.size();
       const Rect area = crop_area(tracked.face, size);
       if (is_empty(area)) continue;
       const auto company = std::count_if(
           recent.begin() + first, recent.begin() + last + 1,
-          [&](const NumberedFrame& other) { return other.face_of(tracked.track) != nullptr; });
+          [&](const FrameWithFaces& other) { return other.face_of(tracked.track) != nullptr; });
       const float merit = tracked.presence * merit_of(tracked.face, reference.frame.image) *
                           std::sqrt(static_cast<float>(company + 1));
       if (const auto known = best_.find(tracked.track);
@@ -104,21 +111,22 @@ class BestShots {
 }  // namespace
 
 void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotListener& listener) {
-  const int reach = length / 2;
+  const Reach reach(length);
   const Workers silent = workers.reporting_to({});
   Tracker tracker;
   TrackLog log;
   BestShots best;
-  std::deque<NumberedFrame> recent;
-  for (int number = 0; std::optional<Frame> frame = clip.next(); ++number) {
+  std::deque<FrameWithFaces> recent;
+  while (std::optional<Frame> frame = clip.next()) {
     workers.report("frames", clip.fraction_read());
     std::vector<TrackedFace> faces = tracker.advance(frame->image, frame->seconds, silent);
-    log.add(faces, frame->seconds);
-    recent.push_back({number, std::move(*frame), std::move(faces)});
-    if (std::ssize(recent) > 2 * reach + 1) recent.pop_front();
-    if (number >= reach) best.consider(recent, static_cast<int>(recent.size()) - 1 - reach, reach);
+    log.add(faces, *frame);
+    recent.push_back({std::move(*frame), std::move(faces)});
+    if (std::ssize(recent) > length) recent.pop_front();
+    if (const int middle = static_cast<int>(recent.size()) - 1 - reach.after; middle >= 0)
+      best.consider(recent, middle, reach);
     const auto has_ended = [&](int track) {
-      const auto shows = [&](const NumberedFrame& other) {
+      const auto shows = [&](const FrameWithFaces& other) {
         return std::ranges::count(other.faces, track, &TrackedFace::track) > 0;
       };
       return !tracker.remembers(track) && std::ranges::none_of(recent, shows);
@@ -126,29 +134,36 @@ void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotL
     best.release(log, has_ended, listener);
   }
   const int count = static_cast<int>(recent.size());
-  for (int middle = std::max(0, count - reach); middle < count; ++middle)
+  for (int middle = std::max(0, count - reach.after); middle < count; ++middle)
     best.consider(recent, middle, reach);
   best.release(
       log, [](int) { return true; }, listener);
 }
 
-void shots_at_frame(Clip& clip, int frame, const std::vector<Box>& boxes, int length,
+void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes, int length,
                     const Workers& workers, const ShotListener& listener) {
-  const int first = std::max(0, frame - length / 2);
-  std::vector<NumberedFrame> frames;
-  int number = 0;
-  for (; number - length / 2 <= frame; ++number) {
-    workers.report("frames", static_cast<double>(number) / (frame + 1.0 + length));
-    std::optional<Frame> next = clip.next();
-    if (!next) break;
-    if (number >= first) frames.push_back({number, std::move(*next)});
+  const Reach reach(length);
+  if (frame) clip.skip_to(*frame - reach.before);
+  std::vector<FrameWithFaces> frames;
+  int last = -1;
+  while (std::optional<Frame> next = clip.next()) {
+    last = next->number;
+    if (!frame) frame = last;
+    if (last >= *frame - reach.before) frames.push_back({std::move(*next)});
+    workers.report("frames", static_cast<double>(frames.size()) / length);
+    if (last - reach.after >= *frame) break;
   }
-  if (number <= frame) {
+  if (last < frame.value_or(0)) {
     report_damage(clip.damage());
-    fail(ErrorCode::bad_picture, "it has no frame {}; its last is {}", frame, number - 1);
+    fail(ErrorCode::bad_picture, "it has no frame {}; its last is {}", frame.value_or(0), last);
+  }
+  const int position = *frame - frames[0].frame.number;
+  if (position < 0) {
+    fail(ErrorCode::bad_picture, "frame {} comes before --start, which is at frame {}", *frame,
+         frames[0].frame.number);
   }
 
-  const Image& reference = frames[frame - first].frame.image;
+  const Image& reference = frames[position].frame.image;
   const Rect all = whole(reference.size());
   for (const Face& face :
        boxes.empty() ? find_faces(reference, workers) : faces_in_boxes(boxes, reference.size())) {
@@ -157,9 +172,9 @@ void shots_at_frame(Clip& clip, int frame, const std::vector<Box>& boxes, int le
       fail(ErrorCode::bad_picture, "the box {},{},{},{} reaches outside the {}x{} frame", area.x,
            area.y, area.width, area.height, all.width, all.height);
     }
-    Shot shot{json_of(face), area, {}, frame - first};
+    Shot shot{json_of(face), area, {}, position};
     const Rect crop = intersect(grow(area, std::max(area.width, area.height)), all);
-    for (const NumberedFrame& one : frames) shot.takes.push_back(one.take(crop));
+    for (const FrameWithFaces& one : frames) shot.takes.push_back(one.take(crop));
     listener(std::move(shot));
   }
 }

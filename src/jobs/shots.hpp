@@ -33,7 +33,8 @@ using ShotListener = std::function<void(Shot shot)>;
 void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotListener& listener);
 
 /// The `length` frames around `frame`, for each of the boxes, or else for each face in that frame.
-void shots_at_frame(Clip& clip, int frame, const std::vector<Box>& boxes, int length,
+/// Without a number, it is the first frame that is read.
+void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes, int length,
                     const Workers& workers, const ShotListener& listener);
 
 }  // namespace facesr

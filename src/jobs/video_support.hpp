@@ -47,7 +47,7 @@ class VideoSupport {
                                const Workers& workers) const = 0;
   /// The stamp that `transcode` left in a result; empty for any other file.
   virtual std::string read_stamp(const std::filesystem::path& path) const = 0;
-  /// Whether a stamped result is as long as it was written, and came from an undamaged clip.
+  /// Whether a stamped result is as it was written, and came from an undamaged clip.
   virtual bool is_whole_result(const std::filesystem::path& path) const = 0;
 };
 

@@ -2,18 +2,21 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
-#include <libavfilter/avfilter.h>
 #include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 }
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 
 #include "facesr/error.hpp"
 #include "facesr/image.hpp"
+#include "io/timeline.hpp"
 
-/// Ownership and errors for FFmpeg's C interface.
+/// Ownership, errors and units for FFmpeg's C interface, and what differs between its versions.
 namespace facesr::av {
 
 template <class Object, void (*kFree)(Object**)>
@@ -24,50 +27,84 @@ struct Deleter {
 template <class Object, void (*kFree)(Object**)>
 using Owned = std::unique_ptr<Object, Deleter<Object, kFree>>;
 
-using Input = Owned<AVFormatContext, avformat_close_input>;
 using Codec = Owned<AVCodecContext, avcodec_free_context>;
 using FramePtr = Owned<AVFrame, av_frame_free>;
 using Packet = Owned<AVPacket, av_packet_free>;
 
+/// An error that a demuxer logged, where in the file it had got to. Most go on regardless.
+struct Complaint {
+  std::int64_t position;
+  std::string text;
+};
+
+/// Keeps FFmpeg's log off the terminal, and its errors for `describe`. A demuxer's first error also
+/// goes to the `std::optional<Complaint>` that its `opaque` may point to.
+void capture_log();
+
+/// The cause of the error that this thread has just had.
 std::string describe(int status);
 
 /// Returns `status` unless it is an error; then throws "cannot <action>: <cause>".
 int check(int status, ErrorCode code, std::string_view action);
+inline int check_write(int status) { return check(status, ErrorCode::file, "write the video"); }
+
+/// Nothing if there is no timestamp, or one too large to compute with.
+std::optional<Time> time_of(std::int64_t ticks, AVRational unit);
+std::int64_t ticks_of(Time time, AVRational unit);
+
+/// Whether `format` is one of these, by the name that FFmpeg lists it under.
+template <class Format>
+bool is_any_of(const Format& format, const char* comma_separated) {
+  return av_match_list(format.name, comma_separated, ',') > 0;
+}
+
+inline std::span<AVStream* const> streams_of(const AVFormatContext& container) {
+  return {container.streams, container.nb_streams};
+}
+
+/// Null if there is no such tag.
+const char* tag(const AVDictionary* tags, const char* key);
+
+/// Empty if the stream has none of this type.
+std::span<const std::uint8_t> side_data(const AVStream& stream, AVPacketSideDataType type);
+void set_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const std::uint8_t> data);
+
+/// FFmpeg's name for it, or else the four letters that the file has.
+std::string codec_name(const AVCodecParameters& codec);
+/// Null if FFmpeg cannot decode the stream.
+Codec open_decoder(const AVStream& stream);
+/// Adds a stream that holds what `encoder`, which is open, makes.
+AVStream& add_encoded_stream(AVFormatContext& container, const AVCodecContext& encoder);
+/// An encoder for `container`, not yet open. Throws if FFmpeg was built without it.
+Codec make_encoder(const char* name, const AVFormatContext& container);
+/// Encodes a frame, or with null the rest, and hands each packet to `take`.
+template <class Take>
+void encode(AVCodecContext& encoder, const AVFrame* frame, const Take& take) {
+  check_write(avcodec_send_frame(&encoder, frame));
+  const Packet packet(av_packet_alloc());
+  while (true) {
+    const int status = avcodec_receive_packet(&encoder, packet.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+    check_write(status);
+    take(*packet);
+  }
+}
+
+/// Writes a packet whose times are in `unit`.
+void write_packet(AVFormatContext& container, const AVStream& stream, AVPacket& packet,
+                  AVRational unit);
 
 #if LIBAVUTIL_VERSION_MAJOR >= 59
-inline std::int64_t& duration_of(AVFrame& frame) { return frame.duration; }
+inline std::int64_t duration_of(const AVFrame& frame) { return frame.duration; }
 inline bool is_interlaced(const AVFrame& frame) {
   return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
 }
 #else
-inline std::int64_t& duration_of(AVFrame& frame) { return frame.pkt_duration; }
+inline std::int64_t duration_of(const AVFrame& frame) { return frame.pkt_duration; }
 inline bool is_interlaced(const AVFrame& frame) { return frame.interlaced_frame != 0; }
 #endif
 
-/// As the `scale` filter spells it.
-const char* matrix_name(AVColorSpace matrix);
 /// The format of our grey or RGB images.
 AVPixelFormat packed_format(int channels, Depth depth);
-
-/// Opens a local file of a known container. Playlists and the like, which name other files or
-/// addresses, are refused.
-Input open_input(const std::string& path);
-
-/// A chain of filters from one kind of frame to another.
-class Filters {
- public:
-  Filters(const AVFrame& like, AVRational time_base, const std::string& chain);
-
-  /// Null marks the end.
-  void push(AVFrame* frame);
-  /// Null if none is ready.
-  FramePtr pull();
-  AVRational time_base() const;
-
- private:
-  Owned<AVFilterGraph, avfilter_graph_free> graph_;
-  AVFilterContext* source_;
-  AVFilterContext* sink_;
-};
 
 }  // namespace facesr::av

@@ -1,7 +1,9 @@
 #include "video/ffmpeg_support.hpp"
 
+#include <algorithm>
+
 #include "base/stream.hpp"
-#include "image/geometry.hpp"
+#include "video/stamp.hpp"
 #include "video/video_writer.hpp"
 
 namespace facesr {
@@ -14,23 +16,41 @@ struct FrameInFlight {
   Image image;
   VideoSupport::Enlarge enlarge;
   VideoReader::Timing timing;
-  /// The sound and subtitles that were read along with it.
-  std::vector<av::Packet> packets;
+  /// The sound and subtitles that go with it.
+  std::vector<TimedPacket> packets;
 };
+
+bool has_two_frames(const std::filesystem::path& path) {
+  Decoder decoder(path, {}, 0, /*keep_other_packets=*/false);
+  return decoder.next() && decoder.next();
+}
 
 class Ffmpeg final : public VideoSupport {
  public:
-  bool is_clip(const std::filesystem::path& path) const override { return has_video_name(path); }
-  bool is_whole_result(const std::filesystem::path&) const override { return true; }
+  Ffmpeg() { av::capture_log(); }
 
-  std::unique_ptr<Clip> open(const std::filesystem::path& path, const ClipOptions&) const override {
-    return std::make_unique<VideoReader>(path);
+  bool is_clip(const std::filesystem::path& path) const override try {
+    std::error_code absent;
+    if (!std::filesystem::is_regular_file(path, absent)) return false;
+    av::Input input(path);
+    input.find_video();
+    return !(input.holds_pictures() || input.is_doubtful()) || has_two_frames(path);
+  } catch (const Error&) {
+    return false;
   }
 
-  Transcoded transcode(const std::filesystem::path& input, const ClipOptions&,
+  std::unique_ptr<Clip> open(const std::filesystem::path& path,
+                             const ClipOptions& options) const override {
+    return std::make_unique<VideoReader>(path, options, VideoReader::Use{});
+  }
+
+  Transcoded transcode(const std::filesystem::path& input, const ClipOptions& options,
                        const VideoOutput& output, const Plan& plan,
                        const Workers& workers) const override {
-    VideoReader reader(input, /*keep_other_packets=*/true);
+    VideoReader reader(
+        input, options,
+        {.standard_colour = !can_tag_colour(container_named(output.path), output.lossless),
+         .keep_other_packets = true});
     VideoWriter writer(reader, output);
     Transcoded result;
     const auto read = [&]() -> std::optional<FrameInFlight> {
@@ -42,29 +62,25 @@ class Ffmpeg final : public VideoSupport {
     };
     const auto enlarge = [](FrameInFlight& frame) { frame.image = frame.enlarge(frame.image); };
     const auto write = [&](FrameInFlight& frame) {
-      writer.copy(frame.packets);
+      writer.write(std::move(frame.packets));
       writer.write(std::move(frame.image), frame.timing);
       ++result.frames;
     };
     const auto fitting =
-        static_cast<int>(kPixelsInFlight / pixel_count(reader.size() * output.scale));
+        static_cast<int>(kPixelsInFlight / pixel_count(reader.frames().size() * output.scale));
     stream_in_order(workers, std::clamp(fitting, 2, std::max(2, workers.threads())), read, enlarge,
                     write);
-    writer.copy(reader.take_other_packets());
+    writer.write(reader.take_other_packets());
     result.notes = writer.finish();
     result.damage = reader.damage();
     return result;
   }
 
-  std::string read_stamp(const std::filesystem::path& path) const override try {
-    const av::Input input = av::open_input(path);
-    const AVDictionaryEntry* tag = av_dict_get(input->metadata, "comment", nullptr, 0);
-    const std::string_view comment = tag != nullptr ? tag->value : "";
-    return std::string(comment.starts_with(kStampPrefix) ? comment.substr(kStampPrefix.size())
-                                                         : "");
-  } catch (const Error&) {
-    return {};
+  std::string read_stamp(const std::filesystem::path& path) const override {
+    return read_clip_stamp(path);
   }
+
+  bool is_whole_result(const std::filesystem::path& path) const override { return is_sealed(path); }
 };
 
 }  // namespace

@@ -1,199 +1,191 @@
 #include "video/video_reader.hpp"
 
-#include <cmath>
+#include <algorithm>
 
 #include "base/fail.hpp"
-#include "pipeline/limits.hpp"
 
 namespace facesr {
 namespace {
 
-constexpr ErrorCode kBadVideo = ErrorCode::bad_picture;
+using namespace std::chrono_literals;
 
-/// The filters that turn and mirror frames as the stream's display matrix asks.
-std::string uprighting_filters(const AVStream& stream) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  const AVPacketSideData* side =
-      av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
-                              AV_PKT_DATA_DISPLAYMATRIX);
-  const void* data = side != nullptr ? side->data : nullptr;
-#else
-  const void* data = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-#endif
-  if (data == nullptr) return {};
-  // A pixel (x, y) is shown at (x m[0] + y m[3], x m[1] + y m[4]).
-  const auto* m = static_cast<const std::int32_t*>(data);
-  const bool transposed = std::abs(std::int64_t{m[1]}) > std::abs(std::int64_t{m[0]});
-  return fmt::format("{}{}{}", transposed ? "transpose=cclock_flip," : "",
-                     m[transposed ? 3 : 0] < 0 ? "hflip," : "",
-                     m[transposed ? 1 : 4] < 0 ? "vflip," : "");
+/// Times are shown to the millisecond, so one that was copied may be this much too late.
+constexpr Time kRounding = 500us;
+/// A frame that is on show at the start of a range, and stays for longer than this, belongs to it.
+constexpr Time kLongestLateStart = 250ms;
+constexpr Time kNoEnd = 24h * 365 * 10;
+
+Time time_from_seconds(double seconds) {
+  return std::chrono::round<Time>(
+      std::chrono::duration<double>(std::min(seconds, seconds_of(kNoEnd))));
+}
+
+/// Raw samples come in long packets, which can be cut anywhere.
+void trim_samples(TimedPacket& timed, const AVCodecParameters& codec, Time length) {
+  const int bytes = av_get_exact_bits_per_sample(codec.codec_id) / 8 * codec.ch_layout.nb_channels;
+  if (bytes <= 0 || codec.sample_rate <= 0 || (timed.start >= 0s && length == kNoEnd)) return;
+  const AVRational sample{1, codec.sample_rate};
+  AVPacket& packet = *timed.packet;
+  const auto index_at = [&](Time time) {
+    return std::clamp<std::int64_t>(av::ticks_of(time - timed.start, sample), 0,
+                                    packet.size / bytes);
+  };
+  const std::int64_t first = index_at(0s);
+  const std::int64_t count = index_at(length) - first;
+  packet.data += first * bytes;
+  packet.size = static_cast<int>(count * bytes);
+  timed.start = std::max<Time>(timed.start, 0s);
+  timed.duration = av::time_of(count, sample).value_or(0s);
 }
 
 }  // namespace
 
-VideoReader::VideoReader(const std::filesystem::path& path, bool keep_other_packets)
-    : input_(av::open_input(path)), keep_others_(keep_other_packets) {
-  av::check(avformat_find_stream_info(input_.get(), nullptr), kBadVideo, "read it as a video");
-  const AVCodec* codec = nullptr;
-  stream_ = input_->streams[av::check(
-      av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0), kBadVideo,
-      "find a video stream in it")];
-  check_enlargeable({stream_->codecpar->width, stream_->codecpar->height}, 3, 1);
-  frame_rate_ = av_guess_frame_rate(input_.get(), stream_, nullptr);
-  if (frame_rate_.num <= 0) frame_rate_ = {25, 1};
-  decoder_.reset(avcodec_alloc_context3(codec));
-  av::check(avcodec_parameters_to_context(decoder_.get(), stream_->codecpar), kBadVideo,
-            "set up its decoder");
-  decoder_->pkt_timebase = stream_->time_base;
-  av::check(avcodec_open2(decoder_.get(), codec, nullptr), kBadVideo, "set up its decoder");
-  fill();
-  if (ready_.empty()) fail(kBadVideo, "none of its frames can be decoded");
+VideoReader::VideoReader(std::filesystem::path path, const ClipOptions& options, Use use)
+    : path_(std::move(path)),
+      options_(options),
+      use_(use),
+      start_(time_from_seconds(options.start)),
+      end_(options.end ? time_from_seconds(*options.end) - kRounding : kNoEnd) {
+  open(0);
 }
 
-void VideoReader::set_up_filters(const AVFrame& frame) {
-  const std::string upright = uprighting_filters(*stream_);
-  const bool transposed = upright.starts_with("transpose");
-  if (!filters_) {
-    const AVPixFmtDescriptor& format =
-        *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-    size_ = transposed ? Size{frame.height, frame.width} : Size{frame.width, frame.height};
-    channels_ = format.nb_components < 3 && (format.flags & AV_PIX_FMT_FLAG_PAL) == 0 ? 1 : 3;
-    depth_ = format.comp[0].depth > 8 ? Depth::uint16 : Depth::uint8;
-    const AVRational aspect =
-        av_guess_sample_aspect_ratio(input_.get(), stream_, const_cast<AVFrame*>(&frame));
-    if (aspect.num > 0) aspect_ = transposed ? av_inv_q(aspect) : aspect;
-    // Players take an untagged clip as BT.709 if it is high definition, and as BT.601 otherwise.
-    const bool tagged =
-        frame.colorspace != AVCOL_SPC_UNSPECIFIED && frame.colorspace != AVCOL_SPC_RGB;
-    matrix_ = tagged                                      ? frame.colorspace
-              : frame.width >= 1280 || frame.height > 576 ? AVCOL_SPC_BT709
-                                                          : AVCOL_SPC_SMPTE170M;
-  }
-  // The size is fixed, since some cameras change theirs midway.
-  const char* pixels = av_get_pix_fmt_name(av::packed_format(channels_, depth_));
-  filters_.emplace(
-      frame, stream_->time_base,
-      fmt::format("{}{}scale={}:{}:in_color_matrix={}:out_range=pc:flags=bicubic+accurate_rnd+full_"
-                  "chroma_int,format={}",
-                  av::is_interlaced(frame) ? "bwdif=send_frame:deint=interlaced," : "", upright,
-                  size_.width, size_.height, av::matrix_name(matrix_), pixels));
-}
+void VideoReader::open(int first_wanted) {
+  decoder_.emplace(path_, start_, first_wanted, use_.keep_other_packets);
+  upcoming_ = decoder_->next();
+  if (decoder_->count() == 0) fail(ErrorCode::bad_picture, "none of its frames can be decoded");
 
-void VideoReader::drain_filters() {
-  while (av::FramePtr frame = filters_->pull()) {
-    frame->pts = av_rescale_q(frame->pts, filters_->time_base(), stream_->time_base);
-    ready_.push_back(std::move(frame));
-  }
-}
-
-void VideoReader::accept(av::FramePtr frame) {
-  if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0)
-    note_damage("a frame is corrupt");
-  // Raw streams have no timestamps, and damaged ones may run backward.
-  const std::int64_t usual =
-      std::max<std::int64_t>(1, av_rescale_q(1, av_inv_q(frame_rate_), stream_->time_base));
-  frame->pts = frame->best_effort_timestamp;
-  if (frame->pts == AV_NOPTS_VALUE) frame->pts = last_decoded_ ? last_decoded_->start + usual : 0;
-  if (last_decoded_) frame->pts = std::max(frame->pts, last_decoded_->start + 1);
-  if (!last_decoded_) first_start_ = frame->pts;
-  if (av::duration_of(*frame) <= 0) av::duration_of(*frame) = usual;
-  last_decoded_ = {frame->pts, av::duration_of(*frame)};
-  ++decoded_;
-
-  const std::array kind{frame->width, frame->height, frame->format,
-                        av::is_interlaced(*frame) ? 1 : filtered_kind_[3]};
-  if (std::exchange(filtered_kind_, kind) != kind) {
-    if (filters_) {
-      filters_->push(nullptr);
-      drain_filters();
-    }
-    set_up_filters(*frame);
-  }
-  filters_->push(frame.get());
-  drain_filters();
-}
-
-void VideoReader::read_packet() {
-  av::Packet packet(av_packet_alloc());
-  const int status = av_read_frame(input_.get(), packet.get());
-  if (status < 0) {
-    if (status != AVERROR_EOF) note_damage(av::describe(status));
-    avcodec_send_packet(decoder_.get(), nullptr);
-    return;
-  }
-  const AVStream& owner = *input_->streams[packet->stream_index];
-  if (packet->pts != AV_NOPTS_VALUE) {
-    furthest_second_ =
-        std::max(furthest_second_,
-                 static_cast<double>(packet->pts + packet->duration) * av_q2d(owner.time_base));
-  }
-  if (&owner != stream_) {
-    if (keep_others_) others_.push_back(std::move(packet));
-    return;
-  }
-  if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0) note_damage("a frame is cut short");
-  if (const int refused = avcodec_send_packet(decoder_.get(), packet.get()); refused < 0)
-    note_damage(av::describe(refused));
-}
-
-void VideoReader::fill() {
-  while (ready_.empty() && !ended_) {
-    av::FramePtr frame(av_frame_alloc());
-    const int status = avcodec_receive_frame(decoder_.get(), frame.get());
-    if (status >= 0) {
-      accept(std::move(frame));
-    } else if (status == AVERROR(EAGAIN)) {
-      read_packet();
-    } else if (status != AVERROR_EOF) {
-      note_damage(av::describe(status));
-    } else {
-      ended_ = true;
-      if (!filters_) return;
-      filters_->push(nullptr);
-      drain_filters();
-      check_length();
+  std::optional<DecodedFrame> first = take();
+  for (; first; first = take()) {
+    if (first->number < first_wanted && has_more()) continue;
+    if (first->start >= start_ - kRounding) break;
+    const Time left = first->start + first->duration - start_;
+    if (left > (has_more() ? kLongestLateStart : kRounding)) {
+      first->start = start_;
+      first->duration = left;
+      break;
     }
   }
-}
-
-void VideoReader::check_length() {
-  // Some containers end without complaint where they were cut, but their header knows better.
-  if (input_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || input_->duration <= 0)
-    return;
-  const double declared = static_cast<double>(input_->duration) / AV_TIME_BASE;
-  if (furthest_second_ > 0 && furthest_second_ < declared - 0.1 - 3 / av_q2d(frame_rate_)) {
-    note_damage(fmt::format("it should last {:.2f} s", declared));
+  if (!first && upcoming_) {
+    fail(ErrorCode::bad_picture, "its first frame comes at {:.3f} s, after the end of the range",
+         seconds_of(upcoming_->start));
   }
+  if (!first) {
+    fail(ErrorCode::bad_picture, "it {} at {:.3f} s, before the start of the range",
+         damage().empty() ? "ends" : "breaks off", seconds_of(decoder_->timeline().end()));
+  }
+
+  first_frame_ = first->number;
+  zero_ = start_ > 0s ? first->start : 0s;
+  converter_.emplace(*first, colour_of(*first->pixels, *decoder_), options_, use_.standard_colour);
+  converting_.clear();
+  convert(std::move(*first));
 }
 
-void VideoReader::note_damage(std::string_view cause) {
-  if (!damage_.empty()) return;
-  const double seconds = last_decoded_ ? static_cast<double>(last_decoded_->start - first_start_) *
-                                             av_q2d(stream_->time_base)
-                                       : 0;
-  damage_ = fmt::format("it breaks near frame {}, at {:.2f} s ({})", decoded_, seconds, cause);
+void VideoReader::skip_to(int frame) {
+  if (frame > first_frame_) open(frame);
+}
+
+std::optional<DecodedFrame> VideoReader::take() {
+  if (!has_more()) return std::nullopt;
+  std::optional<DecodedFrame> frame = std::exchange(upcoming_, decoder_->next());
+  if (upcoming_) frame->duration = upcoming_->start - frame->start;
+  // The end of the range cuts a pause short, but no ordinary frame.
+  const Time until_end = end_ + kRounding - frame->start;
+  if (frame->duration > until_end + decoder_->demuxer().frame_duration())
+    frame->duration = until_end;
+  return frame;
+}
+
+void VideoReader::convert(DecodedFrame frame) {
+  const Size needed = converter_->canvas_for(frame);
+  const Size canvas = converter_->canvas();
+  if (needed.width > canvas.width || needed.height > canvas.height) fail_for_growth(frame);
+  converting_.push_back({frame.number, frame.start, frame.duration});
+  converter_->push(frame);
+  if (!has_more()) converter_->flush();
+}
+
+void VideoReader::fail_for_growth(const DecodedFrame& grown) {
+  const Size before = converter_->canvas();
+  const Size after = converter_->canvas_for(grown);
+  Size canvas = before;
+  const auto include = [&](Size size) {
+    canvas = {std::max(canvas.width, size.width), std::max(canvas.height, size.height)};
+  };
+  include(after);
+  while (const std::optional<DecodedFrame> frame = take()) {
+    include(converter_->canvas_for(*frame));
+    decoder_->others().clear();
+  }
+  throw FramesGrow(
+      fmt::format(
+          "its frames change from {0}x{1} to {2}x{3} at frame {4}; take one part at a time, "
+          "with --end {5:.3f} or --start {5:.3f}",
+          before.width, before.height, after.width, after.height, grown.number,
+          seconds_of(grown.start)),
+      canvas);
 }
 
 std::optional<Frame> VideoReader::next() {
-  fill();
-  if (ready_.empty()) return std::nullopt;
-  const av::FramePtr frame = std::move(ready_.front());
-  ready_.pop_front();
-  timing_ = {frame->pts, av::duration_of(*frame)};
-  const std::ptrdiff_t sample = bytes_per_sample(depth_);
-  return Frame{Image(ImageView(frame->data[0], size_, channels_, depth_,
-                               {frame->linesize[0], channels_ * sample, sample})),
-               static_cast<double>(frame->pts - first_start_) * av_q2d(stream_->time_base),
-               given_++};
+  std::optional<Image> image = converter_->pull();
+  for (; !image; image = converter_->pull()) {
+    std::optional<DecodedFrame> frame = take();
+    ended_ = !frame;
+    if (ended_) return std::nullopt;
+    convert(std::move(*frame));
+  }
+  const auto [number, start, duration] = converting_.front();
+  converting_.pop_front();
+  timing_ = {start - zero_, duration};
+  return Frame{std::move(*image), seconds_of(start), number};
+}
+
+std::optional<Time> VideoReader::length() const {
+  if (!options_.end) return std::nullopt;
+  return end_ + kRounding - zero_;
+}
+
+std::vector<TimedPacket> VideoReader::take_other_packets() {
+  const Time shown = timing_.start + timing_.duration;
+  // Sound ends with the last frame, unless the frames ran out before the range did.
+  const Time length = ended_ && upcoming_ ? shown : this->length().value_or(kNoEnd);
+  if (ended_) decoder_->read_others_until(zero_ + length);
+
+  std::vector<TimedPacket> taken;
+  std::deque<TimedPacket>& others = decoder_->others();
+  for (; !others.empty(); others.pop_front()) {
+    TimedPacket& timed = others.front();
+    const Time start = timed.start - zero_;
+    const AVCodecParameters& codec = *container().streams[timed.packet->stream_index]->codecpar;
+    const bool sound = codec.codec_type == AVMEDIA_TYPE_AUDIO;
+    if (!ended_ && (start > shown || (sound && start + timed.duration > length))) break;
+    if (start >= length) continue;
+    timed.start = start;
+    if (sound) {
+      trim_samples(timed, codec, length);
+    } else {
+      timed.duration = std::min(timed.duration, length - start);
+    }
+    if (timed.packet->size > 0) taken.push_back(std::move(timed));
+  }
+  return taken;
+}
+
+std::vector<std::string> VideoReader::notes() const {
+  std::vector<std::string> notes = converter_->notes();
+  if (decoder_->began_between_key_frames() && first_frame_ == 0)
+    notes.emplace_back("it begins between key frames, so its first frames are missing or garbled");
+  return notes;
 }
 
 double VideoReader::fraction_read() const {
-  const auto share = [](std::int64_t part, std::int64_t all) {
-    return std::min(1.0, static_cast<double>(part) / static_cast<double>(all));
-  };
-  if (input_->duration <= 0) return share(avio_tell(input_->pb), avio_size(input_->pb));
-  return share(av_rescale_q(timing_.start - first_start_, stream_->time_base, {1, AV_TIME_BASE}),
-               input_->duration);
+  const AVFormatContext& file = container();
+  const Time whole = av::time_of(file.duration, {1, AV_TIME_BASE}).value_or(0s) - zero_;
+  const Time all = whole > 0s ? std::min(whole, length().value_or(whole)) : length().value_or(0s);
+  const double fraction =
+      all > 0s ? seconds_of(timing_.start) / seconds_of(all)
+               : static_cast<double>(avio_tell(file.pb)) / static_cast<double>(avio_size(file.pb));
+  return std::clamp(fraction, 0.0, 1.0);
 }
 
 }  // namespace facesr

@@ -1,81 +1,83 @@
 #pragma once
 
-#include <array>
-#include <deque>
-#include <utility>
-#include <vector>
-
 #include "io/clip.hpp"
-#include "video/ffmpeg.hpp"
+#include "video/frame_converter.hpp"
 
 namespace facesr {
 
-/// Decodes a video's frames to upright, progressive grey or RGB.
+/// A range of a video, as upright, progressive grey or RGB frames.
 class VideoReader final : public Clip {
  public:
-  /// A frame's place in the video stream's own time base.
+  struct Use {
+    /// Convert HDR and wide gamuts, for results that carry no tags.
+    bool standard_colour = true;
+    bool keep_other_packets = false;
+  };
+
+  /// A frame's place in the range, which starts at 0.
   struct Timing {
-    std::int64_t start;
-    std::int64_t duration;
+    Time start;
+    Time duration;
   };
 
   /// Decodes the first frame, and throws if there is none.
-  explicit VideoReader(const std::filesystem::path& path, bool keep_other_packets = false);
+  VideoReader(std::filesystem::path path, const ClipOptions& options, Use use);
 
   std::optional<Frame> next() override;
+  void skip_to(int frame) override;
   double fraction_read() const override;
-  std::string damage() const override { return damage_; }
-  double pixel_aspect() const override { return av_q2d(aspect_); }
+  std::string damage() const override { return decoder_->damage(); }
+  std::vector<std::string> notes() const override;
+  double pixel_aspect() const override { return av_q2d(converter_->aspect()); }
 
   /// Of the frame that `next` gave last.
   Timing timing() const { return timing_; }
-  /// The sound and subtitle packets read since the last call.
-  std::vector<av::Packet> take_other_packets() { return std::exchange(others_, {}); }
+  /// The other streams' packets up to that frame, or all that are left once the frames have ended.
+  /// Their times are in the range, and those just before it are negative.
+  std::vector<TimedPacket> take_other_packets();
 
-  const AVFormatContext& container() const { return *input_; }
-  const AVStream& stream() const { return *stream_; }
-  Size size() const { return size_; }
-  Depth depth() const { return depth_; }
-  AVRational aspect() const { return aspect_; }
-  AVRational frame_rate() const { return frame_rate_; }
-  /// The matrix that the frames were decoded with, stated or assumed.
-  AVColorSpace matrix() const { return matrix_; }
+  const std::filesystem::path& path() const { return path_; }
+  const Decoder& decoder() const { return *decoder_; }
+  const AVFormatContext& container() const { return decoder_->demuxer().container(); }
+  const AVStream& stream() const { return decoder_->demuxer().video(); }
+  const FrameConverter& frames() const { return *converter_; }
+  bool is_cropped() const { return options_.crop.has_value(); }
+  /// The source's number for the first frame of the range.
+  int first_frame() const { return first_frame_; }
+  /// What the file's clock reads where the range starts.
+  Time starting_clock() const { return decoder_->timeline().origin() + zero_; }
+  /// How long the range is at most; nothing if it runs to the end.
+  std::optional<Time> length() const;
 
  private:
-  /// Reads on until a frame is ready or the file ends.
-  void fill();
-  void read_packet();
-  void accept(av::FramePtr frame);
-  void set_up_filters(const AVFrame& frame);
-  void drain_filters();
-  void note_damage(std::string_view cause);
-  void check_length();
+  struct Converting {
+    int number;
+    Time start;
+    Time duration;
+  };
 
-  av::Input input_;
-  AVStream* stream_;
-  av::Codec decoder_;
-  std::optional<av::Filters> filters_;
-  /// The width, height, format and interlacing that the filters expect.
-  std::array<int, 4> filtered_kind_{};
-  std::deque<av::FramePtr> ready_;
-  bool keep_others_;
-  std::vector<av::Packet> others_;
+  void open(int first_wanted);
+  /// The next decoded frame before the end of the range, lasting until the one after it.
+  std::optional<DecodedFrame> take();
+  bool has_more() const { return upcoming_ && upcoming_->start < end_; }
+  void convert(DecodedFrame frame);
+  [[noreturn]] void fail_for_growth(const DecodedFrame& grown);
 
-  Size size_;
-  int channels_ = 3;
-  Depth depth_ = Depth::uint8;
-  AVRational aspect_{1, 1};
-  AVRational frame_rate_;
-  AVColorSpace matrix_ = AVCOL_SPC_UNSPECIFIED;
+  std::filesystem::path path_;
+  ClipOptions options_;
+  Use use_;
+  Time start_;
+  Time end_;
+  std::optional<Decoder> decoder_;
+  std::optional<DecodedFrame> upcoming_;
+  std::optional<FrameConverter> converter_;
+  std::deque<Converting> converting_;
 
+  /// Where on the clip's timeline the range's own starts.
+  Time zero_{};
+  int first_frame_ = 0;
   Timing timing_{};
-  std::optional<Timing> last_decoded_;
-  std::int64_t first_start_ = 0;
-  int decoded_ = 0;
-  int given_ = 0;
-  double furthest_second_ = 0;
   bool ended_ = false;
-  std::string damage_;
 };
 
 }  // namespace facesr

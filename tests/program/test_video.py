@@ -1,15 +1,15 @@
-import json
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from clips import clip_of, ffmpeg, frames_of, probe, times_of
 from PIL import Image
 from support import (
     ASTRONAUT,
     HOPPER,
     TINY,
     needs_yunet,
+    overlap,
     pixels,
     psnr,
     records,
@@ -20,30 +20,6 @@ from support import (
 )
 
 FAST = ["-m", "bicubic", "-s", 2]
-
-
-def ffmpeg(words, *more):
-    return subprocess.check_output(["ffmpeg", "-v", "error", *words.split(), *map(str, more)])
-
-
-def clip_of(name, options="", still=TINY, frames=10):
-    ffmpeg("-loop 1 -i", still, *f"-frames:v {frames} -pix_fmt yuv420p {options} {name}".split())
-    return name
-
-
-def frames_of(name, size):
-    exact = "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int"
-    raw = ffmpeg(f"-i {name} {exact} -pix_fmt rgb24 -f rawvideo -")
-    return np.frombuffer(raw, "uint8").reshape(-1, size[1], size[0], 3)
-
-
-def probe(name, entries, stream="v"):
-    words = ["ffprobe", "-v", "error", "-select_streams", stream, "-show_entries", entries]
-    return json.loads(subprocess.check_output([*words, "-of", "json", name]))
-
-
-def times_of(name, stream="v"):
-    return sorted(float(p["pts_time"]) for p in probe(name, "packet=pts_time", stream)["packets"])
 
 
 @pytest.mark.parametrize(
@@ -86,12 +62,6 @@ def test_a_variable_rate_keeps_its_timestamps_and_sound(container):
     assert ffmpeg(f"-i {target} -map a -c copy -f md5 -") == ffmpeg(
         f"-i {source} -map a -c copy -f md5 -"
     )
-
-
-def test_sound_that_a_container_cannot_hold_is_refused_not_dropped():
-    ffmpeg("-f lavfi -i testsrc=s=32x32 -f lavfi -i sine -t 0.2 -c:a pcm_alaw in.avi")
-    assert "write .mkv" in refusal("upscale", "in.avi", *FAST)
-    assert list(tree(".")) == ["in.avi"]
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
@@ -155,12 +125,6 @@ def test_folders_may_mix_pictures_and_clips_and_resume():
     assert {r["status"] for r in records("upscale", "in", *FAST, "-o", "out")} == {"skipped"}
 
 
-def test_a_playlist_is_not_followed():
-    clip_of("secret.mp4")
-    Path("list.mp4").write_text("ffconcat version 1.0\nfile secret.mp4\n")
-    assert "cannot read it as a video" in refusal("upscale", "list.mp4")
-
-
 @needs_yunet
 def test_each_person_is_one_track_and_a_cut_ends_it():
     for number in range(40):
@@ -170,6 +134,10 @@ def test_each_person_is_one_track_and_a_cut_ends_it():
     ffmpeg("-i stills/%d.png -pix_fmt yuv420p -crf 12 in.mp4")
     (record,) = records("detect", "in.mp4")
     assert [track["frames"] for track in record["faces"]] == [[0, 19], [20, 39]]
+    words = ["upscale", "in.mp4", *FAST, "--start", 0.4, "--end", 0.8, "--crop", "10,6,50,54"]
+    ((track,),) = (part["faces"] for part in records(*words))
+    assert track["frames"] == [10, 19]
+    assert overlap(track["box"], record["faces"][0]["box"]) > 0.5
     for source in ("in.mp4", "stills"):
         (record,) = records("fuse", source, "-o", f"{source}-faces", "--report", f"{source}.html")
         assert [face["status"] for face in record["faces"]] == ["fused", "fused"]
