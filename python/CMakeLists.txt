@@ -1,8 +1,8 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.12 CONFIG REQUIRED)
 
-pybind11_add_module(_native NO_EXTRAS module.cpp)
-target_link_libraries(_native PRIVATE facesr)
+pybind11_add_module(_native NO_EXTRAS call.cpp module.cpp)
+target_link_libraries(_native PRIVATE facesr facesr_internal)
 install(TARGETS _native LIBRARY DESTINATION facesr COMPONENT python EXCLUDE_FROM_ALL)
 
 # BUILD/python is then an importable copy of the package, for the tests and benchmarks.

@@ -1,35 +1,19 @@
 // facesr._native: converts between NumPy and the C++ API, and releases the GIL around each call.
 
-#include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
 #include "arrays.hpp"
+#include "call.hpp"
 #include "facesr/facesr.hpp"
 
 namespace facesr::python {
 namespace {
 
 using namespace pybind11::literals;
-using PyProgress = std::optional<std::function<py::object(std::string_view, double)>>;
 using PyBox = std::array<float, 4>;
-
-/// Only an explicit False cancels, so that `print` will do as a callback.
-Progress as_progress(const PyProgress& callback) {
-  if (!callback) return {};
-  return [&callback](std::string_view stage, double fraction) {
-    const py::gil_scoped_acquire gil;
-    return !(*callback)(stage, fraction).is(py::bool_(false));
-  };
-}
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release released;
-  return work();
-}
 
 /// One of the named tuples in facesr.results.
 py::object record(const char* name) { return py::module_::import("facesr.results").attr(name); }
@@ -234,6 +218,7 @@ void bind_functions(py::module_& module) {
 }  // namespace facesr::python
 
 PYBIND11_MODULE(_native, module) {
+  facesr::python::await_calls_at_exit();
   facesr::python::bind_errors(module);
   facesr::python::bind_model(module);
   facesr::python::bind_upscaler(module);

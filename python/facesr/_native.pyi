@@ -2,12 +2,13 @@ from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .results import Box, Face, Fusion, ModelInfo, Result, Score, Training
 
 _Path: TypeAlias = str | PathLike[str]
-_Progress: TypeAlias = Callable[[str, float], bool | None]
+_Progress: TypeAlias = Callable[[str, float], bool | np.bool_ | None]
 
 __version__: str
 

@@ -3,13 +3,22 @@
 #include <omp.h>
 
 #include <exception>
+#include <future>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/interruption.hpp"
 
 namespace facesr {
+namespace {
+
+void stop_if_interrupted() {
+  Interruption* const interruption = Interruption::current();
+  if (interruption != nullptr && interruption->poll()) fail(ErrorCode::cancelled, "cancelled");
+}
+
+}  // namespace
 
 Workers::Workers(int threads, Progress progress)
     : threads_(threads > 0 ? threads : omp_get_num_procs()),
@@ -38,6 +47,7 @@ void Workers::for_each(std::size_t count, const Body& body) const {
   std::exception_ptr failure;
   const auto run = [&](std::size_t index) {
     try {
+      stop_if_interrupted();
       body(static_cast<int>(index));
     } catch (...) {
       next = count;
@@ -45,19 +55,26 @@ void Workers::for_each(std::size_t count, const Body& body) const {
     }
   };
 
-  std::vector<std::jthread> helpers;
+  Interruption* const interruption = Interruption::current();
+  std::vector<std::future<void>> helpers;
   for (std::size_t index = next++; index < count; index = next++) {
     while (index + helpers.size() + 1 < count && borrow_thread()) {
-      helpers.emplace_back([&] {
+      helpers.push_back(std::async(std::launch::async, [&] {
+        Interruption::current() = interruption;
         for (std::size_t other = next++; other < count; other = next++) run(other);
         ++*idle_;
-      });
+      }));
     }
     run(index);
   }
   if (!helpers.empty()) {
     // While this thread only waits, the helpers' inner loops may have its share.
     ++*idle_;
+    for (const std::future<void>& helper : helpers) {
+      while (interruption != nullptr &&
+             helper.wait_for(Interruption::kInterval) == std::future_status::timeout)
+        interruption->poll();
+    }
     helpers.clear();
     --*idle_;
   }
@@ -77,6 +94,7 @@ void Workers::for_each(std::string_view stage, std::size_t count, const Body& bo
 }
 
 void Workers::report(std::string_view stage, double fraction) const {
+  stop_if_interrupted();
   if (progress_ && !progress_(stage, fraction)) fail(ErrorCode::cancelled, "cancelled");
 }
 

@@ -43,7 +43,9 @@ void check_frames(std::span<const ImageView> frames, int reference, Rect area) {
            frames[i].width(), frames[i].height(), size.width, size.height);
     }
   }
-  require(!is_empty(area) && intersect(area, whole(size)) == area,
+  // Compared by subtraction, since the far edge of a box near 2^31 would overflow.
+  require(!is_empty(area) && area.x >= 0 && area.y >= 0 && area.width <= size.width - area.x &&
+              area.height <= size.height - area.y,
           "the box {},{},{},{} reaches outside the {}x{} frame", area.x, area.y, area.width,
           area.height, size.width, size.height);
   if (std::max(area.width, area.height) > kLargestArea || frames.size() > kMostFrames) {
