@@ -15,7 +15,7 @@ declare -A groups=(
   [sanitize]="clang libclang-rt-dev libomp-dev"
 )
 groups[build]="${groups[library]} libvips-dev libcli11-dev libexif-dev libtiff-dev libisal-dev
-  libpugixml-dev zlib1g-dev"
+  liblcms2-dev libjpeg-dev libpugixml-dev zlib1g-dev"
 
 missing=()
 for group in "$@"; do

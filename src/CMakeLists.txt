@@ -39,7 +39,7 @@ if(NOT FACESR_PROGRAM)
 endif()
 
 # Files in, files out.
-file(GLOB files_sources CONFIGURE_DEPENDS io/*.cpp report/*.cpp jobs/*.cpp)
+file(GLOB files_sources CONFIGURE_DEPENDS io/*.cpp io/codecs/*.cpp report/*.cpp jobs/*.cpp)
 add_library(facesr_files STATIC ${files_sources})
 target_link_libraries(facesr_files PUBLIC facesr facesr_internal PkgConfig::files)
 

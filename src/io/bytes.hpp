@@ -4,10 +4,17 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace facesr {
 
 enum class ByteOrder { big, little };
+
+/// The memory of a vector of numbers.
+template <class Number>
+std::string_view chars_of(const std::vector<Number>& numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
+}
 
 /// Up to `length` bytes from `offset`: fewer, or none, where the data ends first.
 inline std::string_view slice(std::string_view bytes, std::size_t offset,
@@ -26,6 +33,10 @@ inline std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::
         value << 8 | static_cast<std::uint8_t>(field[order == ByteOrder::big ? i : width - 1 - i]);
   }
   return value;
+}
+
+constexpr std::size_t rounded_up(std::size_t length, std::size_t multiple) {
+  return (length + multiple - 1) / multiple * multiple;
 }
 
 /// The reverse of `number_at`.

@@ -5,60 +5,59 @@
 #include <cctype>
 
 #include "base/fail.hpp"
+#include "io/vips.hpp"
 
 namespace facesr {
 namespace {
 
-using namespace std::string_view_literals;
-
-bool has_at(std::string_view start, std::size_t offset, std::string_view text) {
-  return start.size() >= offset && start.substr(offset).starts_with(text);
+/// Asks the libvips loader named by `Loader`, and only that one: libvips' own search goes on to
+/// ImageMagick, whose scripts and drawings open other files.
+template <const char* Loader>
+bool libvips_takes(std::string_view start) {
+  static const Sniffer sniffer(Loader);
+  return sniffer.takes(start);
 }
 
-bool has_brand(std::string_view start, std::initializer_list<std::string_view> brands) {
-  return has_at(start, 4, "ftyp") && std::ranges::any_of(brands, [&](auto brand) {
-           return start.find(brand, 8) != start.npos;
-         });
-}
+constexpr char kPngSniffer[] = "pngload_buffer";
+constexpr char kJpegSniffer[] = "jpegload_buffer";
+constexpr char kWebpSniffer[] = "webpload_buffer";
+constexpr char kGifSniffer[] = "gifload_buffer";
 
-bool is_png(std::string_view start) { return start.starts_with("\x89PNG"); }
-bool is_jpeg(std::string_view start) { return start.starts_with("\xFF\xD8\xFF"); }
-bool is_webp(std::string_view start) {
-  return start.starts_with("RIFF") && has_at(start, 8, "WEBP");
-}
-bool is_avif(std::string_view start) { return has_brand(start, {"avif", "avis"}); }
-bool is_heic(std::string_view start) { return has_brand(start, {"heic", "heix", "mif1", "msf1"}); }
-bool is_gif(std::string_view start) {
-  return start.starts_with("GIF87a") || start.starts_with("GIF89a");
-}
-bool is_bmp(std::string_view start) {
-  return start.starts_with("BM") && has_at(start, 15, "\0\0\0"sv);
-}
-
-bool is_tiff(std::string_view start) {
-  return std::ranges::any_of(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
-                             [&](auto magic) { return start.starts_with(magic); });
-}
-
-bool is_pnm(std::string_view start) {
-  const std::size_t next = start.find_first_not_of(" \t\r\n", 2);
-  return start.size() > 3 && start[0] == 'P' && start[1] >= '1' && start[1] <= '6' && next > 2 &&
-         next != start.npos && "#0123456789"sv.find(start[next]) != start.npos;
-}
+/// libvips leaves out a larger block, to stay within a JPEG segment's 64 KB.
+constexpr std::size_t kJpegBlockBytes = 60'000;
 
 const std::vector<Format>& formats() {
-  constexpr int kAny = 10'000'000;
+  // libvips cannot tell the others from a file's start: it needs a TIFF file's directory, misses
+  // AVIF sequences, has no BMP loader of its own, and takes any text that starts "P1" for PNM.
   // clang-format off
   static const std::vector<Format> table{
-      {"PNG",  {".png"},                  is_png,  "pngload_source",    "",                  "",                                             kAny,  16, true,  true},
-      {"JPEG", {".jpg", ".jpeg", ".jpe", ".jfif"}, is_jpeg, "jpegload_source", "jpegsave_buffer", "Q=95",                                    65500, 8,  false, true},
-      {"TIFF", {".tif", ".tiff"},         is_tiff, "tiffload_source",   "tiffsave_buffer",   "compression=deflate,predictor=horizontal",     kAny,  32, true,  true},
-      {"WebP", {".webp"},                 is_webp, "webpload_source",   "webpsave_buffer",   "lossless=true,effort=1",                       16383, 8,  true,  true},
-      {"AVIF", {".avif"},                 is_avif, "heifload_source",   "heifsave_buffer",   "compression=av1,Q=90,effort=1",                16384, 12, true,  true},
-      {"HEIC", {".heic", ".heif"},        is_heic, "heifload_source",   "heifsave_buffer",   "compression=hevc,Q=80",                        16384, 12, true,  true},
-      {"BMP",  {".bmp"},                  is_bmp,  "magickload_buffer", "magicksave_buffer", "format=bmp",                                   16000, 8,  false, false},
-      {"GIF",  {".gif"},                  is_gif,  "gifload_source",    "gifsave_buffer",    "",                                             65535, 8,  false, false},
-      {"PNM",  {".pnm", ".ppm", ".pgm", ".pbm"}, is_pnm, "ppmload_source", "ppmsave_target", "",                                             kAny,  16, false, false}};
+      {.name = "JPEG", .extensions = {".jpg", ".jpeg", ".jpe", ".jfif"},
+       .matches = libvips_takes<kJpegSniffer>, .open = open_jpeg, .write = write_jpeg,
+       .max_side = 65500, .grey = true, .metadata = true, .iptc = true, .block_bytes = kJpegBlockBytes},
+      {.name = "PNG", .extensions = {".png"},
+       .matches = libvips_takes<kPngSniffer>, .open = open_png, .write = write_png,
+       .bits = 16, .alpha = true, .grey = true, .metadata = true, .texts = true},
+      {.name = "TIFF", .extensions = {".tif", ".tiff"},
+       .matches = starts_like_tiff, .open = open_tiff, .write = write_tiff,
+       .bits = 32, .alpha = true, .grey = true, .metadata = true, .iptc = true},
+      {.name = "WebP", .extensions = {".webp"},
+       .matches = libvips_takes<kWebpSniffer>, .open = open_webp, .write = write_webp,
+       .max_side = 16383, .alpha = true, .metadata = true},
+      {.name = "AVIF", .extensions = {".avif"},
+       .matches = starts_like_avif, .open = open_heif, .write = write_avif,
+       .max_side = 16384, .bits = 12, .alpha = true, .metadata = true},
+      {.name = "HEIC", .extensions = {".heic", ".heif"},
+       .matches = starts_like_heif, .open = open_heif, .write = write_heic,
+       .max_side = 16384, .bits = 12, .alpha = true, .metadata = true},
+      {.name = "BMP", .extensions = {".bmp"},
+       .matches = starts_like_bmp, .open = open_bmp, .write = write_bmp,
+       .max_side = 16000, .grey = true},
+      {.name = "GIF", .extensions = {".gif"},
+       .matches = libvips_takes<kGifSniffer>, .open = open_gif, .write = write_gif,
+       .max_side = 65535, .grey = true},
+      {.name = "PNM", .extensions = {".pnm", ".ppm", ".pgm", ".pbm"},
+       .matches = starts_like_pnm, .open = open_pnm, .write = write_pnm,
+       .bits = 16, .grey = true}};
   // clang-format on
   return table;
 }
@@ -78,6 +77,19 @@ const Format* format_of_content(std::string_view start) {
     if (format.matches(start.substr(0, kSignatureBytes))) return &format;
   }
   return nullptr;
+}
+
+std::string_view unsupported_format(std::string_view start) {
+  // libvips marks these loaders as unfit for untrusted files, and a drawing can name other files.
+  static const std::array kSniffers{std::pair("SVG", Sniffer("svgload_buffer")),
+                                    std::pair("PDF", Sniffer("pdfload_buffer")),
+                                    std::pair("JPEG XL", Sniffer("jxlload_buffer")),
+                                    std::pair("JPEG 2000", Sniffer("jp2kload_buffer")),
+                                    std::pair("Radiance", Sniffer("radload_buffer"))};
+  for (const auto& [name, sniffer] : kSniffers) {
+    if (sniffer.takes(start.substr(0, kSignatureBytes))) return name;
+  }
+  return {};
 }
 
 const Format* format_of_name(const std::filesystem::path& path) {

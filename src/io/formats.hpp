@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "facesr/image.hpp"
+#include "io/codecs/codecs.hpp"
 
 namespace facesr {
 
@@ -14,24 +14,30 @@ struct Format {
   /// With the dot; the first is the usual one.
   std::vector<std::string_view> extensions;
   bool (*matches)(std::string_view start);
-  /// The libvips operations.
-  const char* loader;
-  const char* saver;
-  const char* save_options;
-  int max_side;
+  PictureOpener* open;
+  PictureEncoder* write;
+  int max_side = 10'000'000;
   /// The most bits to a sample that it keeps.
-  int bits;
-  bool alpha;
-  bool metadata;
+  int bits = 8;
+  bool alpha = false;
+  /// Otherwise grey is stored as RGB.
+  bool grey = false;
+  /// A profile, EXIF and XMP.
+  bool metadata = false;
+  bool iptc = false;
+  bool texts = false;
+  /// The most that one block of metadata may take.
+  std::size_t block_bytes = std::string::npos;
 };
 
-inline bool is_heif(const Format& format) { return format.name == "HEIC" || format.name == "AVIF"; }
-
 /// How much of a file's start tells its format.
-inline constexpr std::size_t kSignatureBytes = 64;
+inline constexpr std::size_t kSignatureBytes = 4096;
 
 /// Null if the bytes do not begin like any picture that we read.
 const Format* format_of_content(std::string_view start);
+/// The name of a picture format that we know but do not read; otherwise empty.
+std::string_view unsupported_format(std::string_view start);
+
 /// Null if the extension, in any case, is not a picture's.
 const Format* format_of_name(const std::filesystem::path& path);
 /// From an extension with or without its dot. Throws, listing the choices, if it is unknown.

@@ -1,213 +1,170 @@
 #include "io/metadata.hpp"
-#include "io/glib_string.hpp"
-
-#include <libexif/exif-data.h>
 
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <pugixml.hpp>
-#include <sstream>
-#include <utility>
-#include <vector>
+#include <ctime>
+#include <optional>
+
+#include "io/exif.hpp"
+#include "io/iptc.hpp"
+#include "io/xmp.hpp"
 
 namespace facesr {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr std::array kKeptExifTags{EXIF_TAG_ARTIST,
-                                   EXIF_TAG_COPYRIGHT,
-                                   EXIF_TAG_DATE_TIME,
-                                   EXIF_TAG_DATE_TIME_ORIGINAL,
-                                   EXIF_TAG_DATE_TIME_DIGITIZED,
-                                   EXIF_TAG_OFFSET_TIME_ORIGINAL,
-                                   EXIF_TAG_SUB_SEC_TIME_ORIGINAL,
-                                   EXIF_TAG_MAKE,
-                                   EXIF_TAG_MODEL,
-                                   EXIF_TAG_COLOR_SPACE};
-
-constexpr std::array kKeptXmpProperties{"dc:creator"sv,
-                                        "dc:rights"sv,
-                                        "photoshop:Credit"sv,
-                                        "photoshop:Source"sv,
-                                        "photoshop:DateCreated"sv,
-                                        "exif:DateTimeOriginal"sv,
-                                        "xmp:CreateDate"sv,
-                                        "xmpRights:UsageTerms"sv,
-                                        "xmpRights:WebStatement"sv,
-                                        "xmpRights:Marked"sv};
+/// One fact, and where each kind of block keeps it. XMP is the one block that every format holds,
+/// so each fact is repeated there.
+struct Fact {
+  const char* property;
+  std::string_view container = {};
+  std::optional<ExifTag> exif = {};
+  std::optional<int> iptc = {};
+  std::string_view keyword = {};
+  /// Free text may tell where a picture was taken, so it is kept only on request.
+  bool on_request = false;
+};
 
 constexpr const char* kStampProperty = "facesr:Stamp";
-constexpr const char* kEmptyXmp =
-    R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
-    R"(<rdf:Description rdf:about="" xmlns:facesr="urn:facesr:1" xmlns:dc="http://purl.org/dc/elements/1.1/")"
-    R"( xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" xmlns:exif="http://ns.adobe.com/exif/1.0/")"
-    R"( xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:xmpRights="http://ns.adobe.com/xap/1.0/rights/"/>)"
-    R"(</rdf:RDF></x:xmpmeta>)";
+constexpr std::string_view kCaptureDate = "exif:DateTimeOriginal";
 
-class Exif {
- public:
-  explicit Exif(std::string block) {
-    if (!block.starts_with("Exif")) block.insert(0, "Exif\0\0"sv);
-    exif_data_unset_option(data_.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
-    exif_data_load_data(data_.get(), reinterpret_cast<const unsigned char*>(block.data()),
-                        block.size());
-  }
+// clang-format off
+constexpr auto kFacts = std::to_array<Fact>({
+    {"dc:creator",            "rdf:Seq", EXIF_TAG_ARTIST,             80,  "Author"},
+    {"dc:rights",             "rdf:Alt", EXIF_TAG_COPYRIGHT,          116, "Copyright"},
+    {"exif:DateTimeOriginal", {},        EXIF_TAG_DATE_TIME_ORIGINAL, 55,  "Creation Time"},
+    {"tiff:Make",             {},        EXIF_TAG_MAKE,               {},  "Make"},
+    {"tiff:Model",            {},        EXIF_TAG_MODEL,              {},  "Model"},
+    {"photoshop:Credit",      {},        {},                          110},
+    {"photoshop:Source",      {},        {},                          115},
+    {"photoshop:DateCreated"},
+    {"xmp:CreateDate"},
+    {"xmpRights:UsageTerms",  "rdf:Alt", {},                          {},  "Disclaimer"},
+    {"xmpRights:WebStatement"},
+    {"xmpRights:Marked"},
+    {"dc:title",              "rdf:Alt", {},                          5,   "Title",       true},
+    {"dc:description",        "rdf:Alt", {},                          120, "Description", true},
+    {"dc:subject",            "rdf:Bag", {},                          25,  {},            true},
+    {"exif:UserComment",      "rdf:Alt", {},                          {},  "Comment",     true},
+    {"xmp:CreatorTool",       {},        {},                          {},  "Software",    true},
+});
+// clang-format on
 
-  std::string text(ExifTag tag) const {
-    const ExifEntry* entry = exif_data_get_entry(data_, tag);
-    if (entry == nullptr || entry->format != EXIF_FORMAT_ASCII) return {};
-    const std::string_view value(reinterpret_cast<const char*>(entry->data), entry->size);
-    return std::string(value.substr(0, value.find('\0')));
-  }
-
-  /// The block again, with only what a result may carry; empty if that is nothing.
-  std::string filtered(bool keep_all) {
-    bool any = false;
-    for (int ifd = 0; ifd < EXIF_IFD_COUNT; ++ifd) {
-      ExifContent* content = data_->ifd[ifd];
-      for (ExifEntry* entry : std::vector(content->entries, content->entries + content->count)) {
-        const bool listed = (ifd == EXIF_IFD_0 || ifd == EXIF_IFD_EXIF) &&
-                            std::ranges::count(kKeptExifTags, entry->tag) > 0;
-        const bool keep = keep_all ? entry->tag != EXIF_TAG_ORIENTATION : listed;
-        if (!keep) exif_content_remove_entry(content, entry);
-        any = any || keep;
-      }
-    }
-    if (!any) return {};
-    if (!keep_all) {
-      std::free(std::exchange(data_->data, nullptr));  // The thumbnail.
-      data_->size = 0;
-    }
-    unsigned char* bytes = nullptr;
-    unsigned length = 0;
-    exif_data_save_data(data_.get(), &bytes, &length);
-    const std::unique_ptr<unsigned char, void (*)(void*)> owner(bytes, std::free);
-    return {reinterpret_cast<const char*>(bytes), length};
-  }
-
- private:
-  std::unique_ptr<ExifData, void (*)(ExifData*)> data_{exif_data_new(), exif_data_unref};
-};
-
-/// One text field of an IPTC block's application record.
-std::string iptc_field(std::string_view block, char dataset) {
-  const std::size_t at = block.find(std::string{'\x1C', '\x02', dataset});
-  if (at == block.npos || at + 5 > block.size()) return {};
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(block[at + i]); };
-  return std::string(block.substr(at + 5, byte(3) * 256 + byte(4)));
+bool marks_motion_photo(std::string_view property) {
+  // Each maker has a namespace of its own for these.
+  const std::string_view name = property.substr(property.find(':') + 1);
+  return name.starts_with("MotionPhoto") || name.starts_with("MicroVideo");
 }
 
-/// "2020:01:31 12:00:00" and "20200131" in XMP's form.
-std::string iso_date(std::string date) {
-  if (date.size() == 8) return date.insert(6, 1, '-').insert(4, 1, '-');
-  if (date.size() != 19) return {};
-  date[4] = date[7] = '-';
-  date[10] = 'T';
-  return date;
+/// Whether a property describes the input's own pixels, or something that was stored beside them.
+bool is_false_of_result(std::string_view property) {
+  constexpr std::array kStarts{"facesr:",
+                               "tiff:Orientation",
+                               "tiff:ImageWidth",
+                               "tiff:ImageLength",
+                               "tiff:XResolution",
+                               "tiff:YResolution",
+                               "exif:PixelXDimension",
+                               "exif:PixelYDimension",
+                               "xmpNote:HasExtendedXMP",
+                               "Container:",
+                               "Device:",
+                               "GDepth:",
+                               "GImage:",
+                               "GAudio:",
+                               "hdrgm:",
+                               "HDRGainMap:",
+                               "apdi:"};
+  return marks_motion_photo(property) || std::ranges::any_of(kStarts, [&](const char* start) {
+           return property.starts_with(start);
+         });
 }
 
-/// Older files write their credits in Latin-1; XML needs UTF-8.
-std::string as_utf8(const std::string& text) {
-  if (g_utf8_validate(text.c_str(), -1, nullptr) != 0) return text;
-  return take_string(g_convert(text.c_str(), -1, "UTF-8", "ISO-8859-1", nullptr, nullptr, nullptr));
+/// EXIF's, IPTC's and PNG's dates in XMP's form. Any other text stays as it is.
+std::string iso_date(const std::string& date) {
+  constexpr const char* kMoment = "%Y-%m-%dT%H:%M:%S";
+  for (const auto& [from, to] :
+       {std::pair("%Y:%m:%d %H:%M:%S", kMoment), std::pair("%Y-%m-%d %H:%M:%S", kMoment),
+        std::pair("%a, %d %b %Y %H:%M:%S", kMoment), std::pair("%d %b %Y %H:%M:%S", kMoment),
+        std::pair("%Y%m%d", "%Y-%m-%d")}) {
+    std::tm time{};
+    std::array<char, 32> text{};
+    if (::strptime(date.c_str(), from, &time) != nullptr)
+      return {text.data(), std::strftime(text.data(), text.size(), to, &time)};
+  }
+  // A camera whose clock was never set writes zeros or blanks.
+  return date.find_first_of("123456789") != date.npos ? date : "";
 }
 
-class Xmp {
- public:
-  Xmp() {
-    document_.load_string(kEmptyXmp);
-    own_ = document_.first_child().first_child().first_child();
-  }
-
-  /// A property may be written as an attribute or as an element.
-  void copy_from(std::string_view packet, bool keep_all) {
-    pugi::xml_document source;
-    source.load_buffer(packet.data(), packet.size());
-    const auto kept = [&](std::string_view name) {
-      return keep_all ? name != "tiff:Orientation" && name != kStampProperty &&
-                            name != "rdf:about" && !name.starts_with("xmlns")
-                      : std::ranges::count(kKeptXmpProperties, name) > 0;
-    };
-    for (const pugi::xpath_node& found : source.select_nodes("//rdf:RDF/rdf:Description")) {
-      for (const pugi::xml_attribute& attribute : found.node().attributes()) {
-        if (kept(attribute.name())) add(attribute.name(), attribute.value());
-      }
-      for (const pugi::xml_node& element : found.node().children()) {
-        if (kept(element.name()) && !own_.child(element.name())) own_.append_copy(element);
-      }
+/// From the first of the older blocks that has the fact.
+std::vector<Xmp::Value> older_values(const Fact& fact, const Exif& exif, const Metadata& source) {
+  const auto text = source.texts.find(std::string(fact.keyword));
+  using Texts = std::vector<std::string>;
+  for (const Texts& texts : {fact.exif ? Texts{exif.text(*fact.exif)} : Texts{},
+                             fact.iptc ? iptc_values(source.iptc, *fact.iptc) : Texts{},
+                             text != source.texts.end() ? Texts{text->second} : Texts{}}) {
+    std::vector<Xmp::Value> values;
+    for (const std::string& stored : texts) {
+      const std::string value = fact.property == kCaptureDate ? iso_date(stored) : stored;
+      if (value.find_first_not_of(' ') != value.npos) values.push_back({value});
     }
-    if (!keep_all) return;
-    for (const pugi::xpath_node& space : source.select_nodes("//rdf:RDF | //rdf:Description")) {
-      for (const pugi::xml_attribute& attribute : space.node().attributes()) {
-        if (std::string_view(attribute.name()).starts_with("xmlns:") &&
-            !own_.attribute(attribute.name())) {
-          own_.append_copy(attribute);
-        }
-      }
-    }
+    if (!values.empty()) return values;
   }
+  return {};
+}
 
-  /// Adds a property that has a value and is not there yet, inside a container if one is named.
-  void add(const char* name, const std::string& value, const char* container = nullptr) {
-    if (value.empty() || own_.child(name)) return;
-    pugi::xml_node node = own_.append_child(name);
-    if (container != nullptr) node = node.append_child(container).append_child("rdf:li");
-    if (container != nullptr && container == "rdf:Alt"sv)
-      node.append_attribute("xml:lang") = "x-default";
-    node.text() = as_utf8(value).c_str();
-  }
-
-  std::string packet() const {
-    std::ostringstream text;
-    text << "<?xpacket begin=\"\xEF\xBB\xBF\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>";
-    document_.save(text, "", pugi::format_raw | pugi::format_no_declaration);
-    text << "<?xpacket end=\"w\"?>";
-    return text.str();
-  }
-
- private:
-  pugi::xml_document document_;
-  pugi::xml_node own_;
-};
+std::vector<std::string> notes_on_attachments(const Xmp& xmp) {
+  const std::vector<std::string> names = xmp.names();
+  std::vector<std::string> notes;
+  if (std::ranges::any_of(names, marks_motion_photo))
+    notes.emplace_back("it is a motion photo, and its video is left out");
+  if (std::ranges::count(names, "hdrgm:Version") > 0)
+    notes.emplace_back("its HDR gain map is left out, so the result is in standard range");
+  return notes;
+}
 
 }  // namespace
 
 Metadata metadata_for_result(const Metadata& source, std::string_view stamp, double zoom,
                              bool keep_all) {
-  Exif exif(source.exif);
-  // XMP is the one block that every format holds, so the credit is repeated there.
-  Xmp xmp;
-  xmp.add(kStampProperty, std::string(stamp));
-  xmp.copy_from(source.xmp, keep_all);
-  for (const std::string& artist :
-       {exif.text(EXIF_TAG_ARTIST), source.artist, iptc_field(source.iptc, 80)}) {
-    xmp.add("dc:creator", artist, "rdf:Seq");
-  }
-  for (const std::string& rights :
-       {exif.text(EXIF_TAG_COPYRIGHT), source.copyright, iptc_field(source.iptc, 116)}) {
-    xmp.add("dc:rights", rights, "rdf:Alt");
-  }
-  for (const std::string& date :
-       {exif.text(EXIF_TAG_DATE_TIME_ORIGINAL), source.captured, iptc_field(source.iptc, 55)}) {
-    xmp.add("exif:DateTimeOriginal", iso_date(date));
-  }
-  xmp.add("photoshop:Credit", iptc_field(source.iptc, 110));
-
   Metadata result;
   result.icc = source.icc;
-  result.exif = exif.filtered(keep_all);
-  result.xmp = xmp.packet();
-  result.iptc = keep_all ? source.iptc : "";
+  result.png_colour_chunks = source.png_colour_chunks;
   result.pixels_per_mm = source.pixels_per_mm * zoom;
+  if (keep_all) {
+    result.iptc = source.iptc;
+    result.texts = source.texts;
+  }
+
+  Exif exif(source.exif);
+  const Xmp given(source.xmp);
+  result.notes = notes_on_attachments(given);
+  // By default the block is built afresh from plain text, so nothing can come along inside a fact.
+  Xmp xmp(keep_all ? source.xmp : "");
+  if (keep_all) xmp.remove_if(is_false_of_result);
+  if (!stamp.empty()) xmp.add(kStampProperty, {{std::string(stamp)}});
+  for (const Fact& fact : kFacts) {
+    if (fact.on_request && !keep_all) continue;
+    xmp.add(fact.property, given.values(fact.property), fact.container);
+    xmp.add(fact.property, older_values(fact, exif, source), fact.container);
+    const auto text = source.texts.find(std::string(fact.keyword));
+    if (text != source.texts.end()) result.texts.insert(*text);
+  }
+  result.xmp = xmp.packet();
+
+  if (!keep_all) exif.keep_credit_only();
+  exif.remove_geometry();
+  if (result.pixels_per_mm > 0) exif.set_resolution(result.pixels_per_mm);
+  result.exif = exif.block();
   return result;
 }
 
 std::string stamp_in(std::string_view xmp) {
-  pugi::xml_document document;
-  document.load_buffer(xmp.data(), xmp.size());
-  return document.select_node("//facesr:Stamp").node().text().get();
+  const std::vector<Xmp::Value> values = Xmp(xmp).values(kStampProperty);
+  return values.empty() ? "" : values[0].text;
+}
+
+bool is_repeated_in_xmp(std::string_view keyword) {
+  return std::ranges::count(kFacts, keyword, &Fact::keyword) > 0;
 }
 
 }  // namespace facesr

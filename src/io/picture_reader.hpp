@@ -36,9 +36,6 @@ inline Image read_picture(const std::filesystem::path& path) {
   return PictureReader(path).decode();
 }
 
-/// 0 if the file is no readable picture.
-int count_pages(const std::filesystem::path& path);
-
 /// The stamp that facesr left in a result; empty for any other file.
 std::string read_stamp(const std::filesystem::path& path);
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "io/formats.hpp"
-#include "io/png_writer.hpp"
 
 namespace facesr {
 

@@ -19,6 +19,17 @@ void start_vips() {
   });
 }
 
+Sniffer::Sniffer(const char* loader) {
+  start_vips();
+  const GType type = vips_type_find("VipsForeignLoad", loader);
+  loader_ = type != 0 ? static_cast<const VipsForeignLoadClass*>(g_type_class_ref(type)) : nullptr;
+}
+
+bool Sniffer::takes(std::string_view start) const {
+  return loader_ != nullptr && !start.empty() &&
+         loader_->is_a_buffer(start.data(), start.size()) != 0;
+}
+
 void fail_from_vips(ErrorCode code, std::string_view context, const vips::VError& error) {
   // All threads share libvips' log, and sound files leave lines in it too, so ours is the last.
   std::string_view cause = error.what();

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pictures import COPY, FORMATS, chunk, copied
 from PIL import Image, ImageCms, ImageOps
 from support import (
     ASTRONAUT,
@@ -20,14 +21,7 @@ from support import (
     tags,
 )
 
-COPY = ["-m", "nearest", "-s", 1]
-FORMATS = ["png", "jpg", "tif", "webp", "avif", "heic", "bmp", "gif", "ppm"]
 BEYOND_PILLOW = ["hpredict_cmyk.tiff", "rgb32f_color.tiff", "paris_icc_exif_xmp.png"]
-
-
-def copied(source, target="copy.png", *more):
-    run("upscale", source, *COPY, "-o", target, "--overwrite", *more)
-    return target
 
 
 @pytest.mark.parametrize("extension", FORMATS)
@@ -120,7 +114,7 @@ def test_profile_date_and_credit_are_kept_but_not_location(tagged_photo, extensi
     assert found["XMP-dc:Rights"] == "Ours"
     assert found["XMP-photoshop:Credit"] == "Agency"
     assert found["XMP-exif:DateTimeOriginal"] == "1999:07:23 04:31:00"
-    assert extension == "tif" or found["ExifIFD:DateTimeOriginal"] == "1999:07:23 04:31:00"
+    assert found["ExifIFD:DateTimeOriginal"] == "1999:07:23 04:31:00"
     assert "sRGB" in found["ICC_Profile:ProfileDescription"]
     assert not [key for key in found if any(word in key for word in ("GPS", "City", "Thumbnail"))]
 
@@ -157,11 +151,6 @@ def test_any_name_works(name):
 
 
 def test_limits_are_checked_from_the_header():
-    def chunk(kind, data):
-        return (
-            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-        )
-
     def claiming(width, height):
         header = chunk(b"IHDR", struct.pack(">2I5B", width, height, 8, 0, 0, 0, 0))
         Path("a.png").write_bytes(

@@ -44,7 +44,7 @@ def test_no_other_answer_cancels(answer):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_stops_a_call_inside_a_picture(threads):
-    # A batch reports only whole pictures, so the signal must be seen before the first report of one.
+    # A batch reports only whole pictures, so the signal must be seen before any is reported.
     printed = run_python(f"""
 heard = []
 def progress(stage, done):

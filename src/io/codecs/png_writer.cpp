@@ -1,4 +1,5 @@
-#include "io/png_writer.hpp"
+// Results are sixteen times their inputs, and libvips would spend longer on them than the network
+// does. This compresses strips in parallel with ISA-L.
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -9,7 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/fail.hpp"
+#include "io/bytes.hpp"
+#include "io/codecs/deflate.hpp"
+#include "io/codecs/strips.hpp"
+#include "io/exif.hpp"
 
 namespace facesr {
 namespace {
@@ -17,13 +21,7 @@ namespace {
 using namespace std::string_literals;
 using Bytes = std::vector<std::uint8_t>;
 
-constexpr std::size_t kStripBytes = 1 << 19;
-constexpr int kStripsAtOnce = 32;
-
-std::string big_endian(std::uint32_t value) {
-  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
-          static_cast<char>(value >> 8), static_cast<char>(value)};
-}
+std::string big_endian(std::uint32_t value) { return bytes_of(value, 4); }
 
 std::string chunk(std::string_view type, std::string_view data) {
   std::string bytes = big_endian(data.size()).append(type).append(data);
@@ -31,27 +29,9 @@ std::string chunk(std::string_view type, std::string_view data) {
                                              bytes.size() - 4));
 }
 
-/// Deflate blocks that end on a whole byte, so that more can follow; or with `wrap`, a zlib stream.
-std::string deflated(const void* data, std::size_t length, bool last, bool wrap = false) {
-  // Both start zeroed: whatever was in them before changes the bytes that ISA-L writes.
-  const auto scratch = std::make_unique<std::uint8_t[]>(ISAL_DEF_LVL1_MEDIUM);
-  std::string out(length + length / 8 + 1024, 0);
-  const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
-  stream->level = 1;
-  stream->level_buf = scratch.get();
-  stream->level_buf_size = ISAL_DEF_LVL1_MEDIUM;
-  stream->gzip_flag = wrap ? IGZIP_ZLIB : IGZIP_DEFLATE;
-  stream->flush = last ? NO_FLUSH : FULL_FLUSH;
-  stream->end_of_stream = last ? 1 : 0;
-  stream->next_in = static_cast<std::uint8_t*>(const_cast<void*>(data));
-  stream->avail_in = length;
-  stream->next_out = reinterpret_cast<std::uint8_t*>(out.data());
-  stream->avail_out = out.size();
-  if (isal_deflate_stateless(stream.get()) != COMP_OK)
-    fail(ErrorCode::file, "PNG compression failed");
-  out.resize(stream->total_out);
-  return out;
+/// Uncompressed UTF-8, in no stated language.
+std::string text_chunk(const std::string& keyword, const std::string& text) {
+  return chunk("iTXt", keyword + "\0\0\0\0\0"s + text);
 }
 
 /// PNG's Paeth filter, written without branches so that it vectorises.
@@ -72,13 +52,13 @@ void paeth_filter(const std::uint8_t* __restrict row, const std::uint8_t* __rest
   }
 }
 
-struct Strip {
+struct PngStrip {
   std::string chunk;
   std::uint32_t adler;
   std::size_t length;
 };
 
-Strip encode_strip(const ImageView& image, int top, int bottom) {
+PngStrip encode_strip(const ImageView& image, int top, int bottom) {
   const std::size_t pixel = image.strides().pixel;
   const std::size_t row_bytes = pixel * image.width();
   const auto read_row = [&](int y, Bytes& out) {
@@ -98,8 +78,7 @@ Strip encode_strip(const ImageView& image, int top, int bottom) {
     paeth_filter(row.data(), above.data(), row_bytes, pixel, out + 1);
   }
   const std::string zlib_header = top == 0 ? "\x78\x01" : "";
-  return {chunk("IDAT",
-                zlib_header + deflated(filtered.data(), filtered.size(), bottom == image.height())),
+  return {chunk("IDAT", zlib_header + deflate_blocks(chars_of(filtered), bottom == image.height())),
           isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
 }
 
@@ -111,15 +90,16 @@ std::string header_chunks(const ImageView& image, const Metadata& metadata) {
       "\x89PNG\r\n\x1A\n" + chunk("IHDR", big_endian(image.width()) + big_endian(image.height()) +
                                               bits + colour_type + "\0\0\0"s);
   if (!metadata.icc.empty()) {
-    bytes +=
-        chunk("iCCP", "icc\0\0"s + deflated(metadata.icc.data(), metadata.icc.size(), true, true));
+    bytes += chunk("iCCP", "icc\0\0"s + zlib_stream(metadata.icc));
   }
+  bytes += metadata.png_colour_chunks;
   if (metadata.pixels_per_mm > 0) {
     const std::string per_metre = big_endian(std::lround(1000 * metadata.pixels_per_mm));
     bytes += chunk("pHYs", per_metre + per_metre + '\1');
   }
-  if (!metadata.exif.empty()) bytes += chunk("eXIf", metadata.exif.substr(6));
-  if (!metadata.xmp.empty()) bytes += chunk("iTXt", "XML:com.adobe.xmp\0\0\0\0\0"s + metadata.xmp);
+  if (!metadata.exif.empty()) bytes += chunk("eXIf", metadata.exif.substr(kExifPrefix.size()));
+  if (!metadata.xmp.empty()) bytes += text_chunk("XML:com.adobe.xmp", metadata.xmp);
+  for (const auto& [keyword, text] : metadata.texts) bytes += text_chunk(keyword, text);
   return bytes;
 }
 
@@ -127,24 +107,16 @@ std::string header_chunks(const ImageView& image, const Metadata& metadata) {
 
 void write_png(const ImageView& image, const Metadata& metadata, const Sink& sink,
                const Workers& workers) {
-  const int rows = static_cast<int>(kStripBytes / (image.strides().pixel * image.width()) + 1);
-  const int count = (image.height() + rows - 1) / rows;
-  std::string pending = header_chunks(image, metadata);
+  BufferedSink out(sink);
+  out.write(header_chunks(image, metadata));
   uLong adler = 1;
-  for (int first = 0; first < count; first += kStripsAtOnce) {
-    workers.report("writing", static_cast<double>(first) / count);
-    if (first > 0) sink(std::exchange(pending, {}));
-    std::vector<Strip> strips(std::min(kStripsAtOnce, count - first));
-    workers.for_each(strips.size(), [&](int i) {
-      const int top = (first + i) * rows;
-      strips[i] = encode_strip(image, top, std::min(top + rows, image.height()));
-    });
-    for (const Strip& strip : strips) {
-      pending += strip.chunk;
-      adler = adler32_combine(adler, strip.adler, static_cast<z_off_t>(strip.length));
-    }
-  }
-  sink(pending + chunk("IDAT", big_endian(adler)) + chunk("IEND", ""));
+  Strips(image).encode(
+      workers, [&](int top, int bottom) { return encode_strip(image, top, bottom); },
+      [&](const PngStrip& strip) {
+        out.write(strip.chunk);
+        adler = adler32_combine(adler, strip.adler, static_cast<z_off_t>(strip.length));
+      });
+  out.finish(chunk("IDAT", big_endian(adler)) + chunk("IEND", ""));
 }
 
 }  // namespace facesr
