@@ -182,9 +182,8 @@ bool Batch::Item::needs_writing(const fs::path& path) const {
   std::error_code absent;
   const bool taken = fs::exists(fs::symlink_status(path, absent));
   if (taken && is_done(path)) return false;
-  // A format that holds no stamp is judged by its bytes, once they are made.
-  const Format* format = format_of_name(path);
-  const bool stampless = format != nullptr && !format->metadata;
+  // A picture that holds no stamp is judged by its bytes, once they are made.
+  const bool stampless = !batch_.names_.main_result_is_clip(index) && !batch_.format().metadata;
   batch_.check_writable(path, !taken || stampless || may_replace(path));
   return true;
 }

@@ -136,12 +136,7 @@ class UpscaleRun {
     const Image picture = item.picture().decode();
     const ImageView input = picture.view().crop(area);
     Request request = request_;
-    for (Box& box : request.boxes) {
-      const Box given = std::exchange(box, relative_to(area, Face{box}).box);
-      require(!job_.files.clip.crop || shared_area(given, as_box(area)) > 0,
-              "the box {},{},{},{} lies outside the crop; both count from the picture's corner",
-              given.x, given.y, given.width, given.height);
-    }
+    request.boxes = boxes_in_crop(job_.boxes, job_.files.clip.crop);
     const Result result = engine_.run(input, request, item.workers);
     for (const Face& face : result.faces)
       item.record.faces.push_back(json_of(relative_to({-area.x, -area.y, 0, 0}, face)));

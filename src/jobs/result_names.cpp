@@ -14,10 +14,6 @@ namespace {
 /// Numbers are padded to this many digits.
 constexpr std::size_t kNumberDigits = 2;
 
-bool can_hold_a_clip(const fs::path& path) {
-  return has_video_name(path) || format_of_name(path) == &format_named("gif");
-}
-
 [[noreturn]] void fail_shared_name(const fs::path& name, std::string_view one,
                                    std::string_view other) {
   fail(ErrorCode::invalid_argument, "{} would be both {} and {}; send one of them elsewhere",
@@ -41,6 +37,10 @@ class Places {
 };
 
 }  // namespace
+
+bool can_hold_a_clip(const fs::path& path) {
+  return has_video_name(path) || format_of_name(path) == &format_named("gif");
+}
 
 fs::path stem_at(const Input& input, int level) {
   if (level == 0) return input.relative.parent_path() / input.relative.stem();

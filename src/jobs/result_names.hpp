@@ -8,6 +8,9 @@
 
 namespace facesr {
 
+/// Whether the name is a video's or a GIF's.
+bool can_hold_a_clip(const std::filesystem::path& path);
+
 /// A relative path without extension for an input's results. Level 0 is its stem, 1 its whole name,
 /// and each further level adds a folder above.
 std::filesystem::path stem_at(const Input& input, int level);
@@ -30,6 +33,7 @@ class ResultNames {
 
   /// Of pictures.
   const Format& format() const { return format_named(extension_); }
+  bool main_result_is_clip(int input) const { return moving_[input]; }
   /// Throws if the output is a file that cannot hold this input's result.
   std::filesystem::path main_result(int input) const;
   /// Throws if another result has that name.
@@ -46,7 +50,6 @@ class ResultNames {
   std::string extension_ = ".png";
   std::string video_extension_ = ".mp4";
   std::vector<std::filesystem::path> stems_;
-  /// Whether each input's main result is a clip.
   std::vector<bool> moving_;
   /// What each file that is known beforehand will hold, by its resolved path.
   std::unordered_map<std::string, std::string> planned_;

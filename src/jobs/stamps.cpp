@@ -9,6 +9,7 @@
 #include "base/sha256.hpp"
 #include "io/mapped_file.hpp"
 #include "io/picture_reader.hpp"
+#include "jobs/result_names.hpp"
 
 namespace facesr {
 namespace {
@@ -20,9 +21,9 @@ std::string origin_of(std::string_view command, std::string_view input_sha256) {
   return fmt::format("{}:{}:", command, input_sha256.substr(0, kSourceDigits));
 }
 
-/// A result's name is facesr's own choice, so it can be believed.
+/// A result's name is facesr's own choice, so it can be believed. Only a moving GIF has a stamp.
 bool is_clip_result(const std::filesystem::path& path, const VideoSupport* video_support) {
-  return video_support != nullptr && has_video_name(path);
+  return video_support != nullptr && can_hold_a_clip(path);
 }
 
 /// A PNG's checksums cover all of it, and are far quicker to check than it is to decode.

@@ -18,9 +18,10 @@ HARMS = {
 
 
 @pytest.mark.parametrize("harm", HARMS)
-@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.webp", "a.heic", "a.mkv", "a.mp4"])
-def test_a_broken_result_is_never_already_done(name, harm):
-    source = pattern_clip("in.avi") if name[2] == "m" else TINY
+@pytest.mark.parametrize("extension", ["png", "jpg", "tif", "webp", "heic", "mkv", "mp4", "gif"])
+def test_a_broken_result_is_never_already_done(extension, harm):
+    name = f"a.{extension}"
+    source = pattern_clip("in.avi") if extension in ("mkv", "mp4", "gif") else TINY
     words = ["upscale", source, "-o", name, "-s", 2, *FAST]
     run(*words)
     assert records(*words)[0]["status"] == "skipped"
@@ -62,6 +63,12 @@ def test_two_runs_on_one_folder_both_succeed(extension):
     assert [process.wait() for process in runs] == [0, 0]
     subprocess.run([*words, "alone"], check=True)
     assert tree("shared") == tree("alone")
+
+
+def test_two_runs_on_one_clip_both_succeed():
+    words = [PROGRAM, "upscale", pattern_clip("in.avi"), "-q", *FAST, "-o", "out.mkv"]
+    runs = [subprocess.Popen(words) for _ in range(2)]
+    assert [process.wait() for process in runs] == [0, 0]
 
 
 def test_a_format_without_a_stamp_still_replaces_nothing():
