@@ -1,6 +1,8 @@
 // The HEVC and AV1 encoders take many times a picture's memory. So a large picture is encoded in
 // tiles and stored as a grid of them, as phones store theirs.
 
+#include <malloc.h>
+
 #include "base/fail.hpp"
 #include "image/geometry.hpp"
 #include "io/bytes.hpp"
@@ -12,8 +14,10 @@ namespace facesr {
 namespace {
 
 constexpr const char* kHeifSaver = "heifsave_buffer";
-/// A tile's encoder then stays within a thread's share of memory.
-constexpr int kGridTileSide = 768;
+/// As phones have it. A tile's encoder then takes about 20 MB.
+constexpr int kGridTileSide = 512;
+/// Up to this, one encoder for the whole picture takes little memory.
+constexpr int kUntiledPixels = 600'000;
 /// Both codecs' largest block, and the smallest tile that readers must accept.
 constexpr int kGridGranule = 64;
 
@@ -58,9 +62,11 @@ void write_heif(const ImageView& image, const Metadata& metadata, std::string_vi
                 const Sink& sink, const Workers& workers) {
   const std::string options =
       fmt::format("{},bitdepth={}", codec_options, image.depth() == Depth::uint8 ? 8 : 12);
-  if (pixel_count(image.size()) <= kGridTileSide * kGridTileSide)
+  if (pixel_count(image.size()) <= kUntiledPixels)
     return save_with_vips(as_vips(image, metadata), kHeifSaver, options, sink);
 
+  // The encoders allocate on threads of their own, and so cannot reuse what enlarging has freed.
+  ::malloc_trim(0);
   const Size tile{grid_tile_length(image.width()), grid_tile_length(image.height())};
   const int columns = (image.width() + tile.width - 1) / tile.width;
   const int rows = (image.height() + tile.height - 1) / tile.height;
