@@ -29,7 +29,7 @@ vips::VImage colour_and_alpha(const vips::VImage& image, const TiffDirectory& di
   const int colours = image.bands() - extras;
   // The first of many spectral bands is no picture of the scene, so those are refused later.
   if (extras == 0 || colours < 1 || (colours == 1 && image.bands() > 4)) return image;
-  const vips::VImage colour = image.extract_band(0, vips::VImage::option()->set("n", colours));
+  vips::VImage colour = image.extract_band(0, vips::VImage::option()->set("n", colours));
   for (int extra = 0; extra < extras; ++extra) {
     if (directory.number(TIFFTAG_EXTRASAMPLES, extra) != EXTRASAMPLE_UNSPECIFIED)
       return extras == 1 ? image : colour.bandjoin(image[colours + extra]);
