@@ -1,8 +1,9 @@
 #include "video/colour.hpp"
 
-#include <fmt/format.h>
-
 #include <cstring>
+
+#include "base/fail.hpp"
+#include "video/filters.hpp"
 
 namespace facesr {
 namespace {
@@ -93,6 +94,9 @@ const char* matrix_name(AVColorSpace matrix) {
 }
 
 std::string filters_to_standard(const Colour& colour) {
+  if (avfilter_get_by_name("zscale") == nullptr)
+    fail(ErrorCode::bad_picture,
+         "its colours must be converted, but this FFmpeg was built without zimg");
   // Every ordinary curve is shown alike, so it is only undone to change the gamut.
   const bool ordinary = !colour.is_hdr() && colour.transfer != AVCOL_TRC_LINEAR;
   const bool wide = has_wide_gamut(colour.primaries);

@@ -1,3 +1,7 @@
+extern "C" {
+#include <libavcodec/bsf.h>
+}
+
 #include <algorithm>
 #include <utility>
 
@@ -19,12 +23,30 @@ AVStream& add_copied_stream(const AVStream& source, AVFormatContext& container) 
   return copy;
 }
 
+using BitstreamFilter = av::Owned<AVBSFContext, av_bsf_free>;
+
+/// Streams give AAC a header in every packet, which files with one header must do without. A muxer
+/// would strip them itself, but give up at the first that is damaged. Null if there is no need.
+BitstreamFilter header_stripper(const AVCodecParameters& codec, const AVOutputFormat& format) {
+  if (codec.codec_id != AV_CODEC_ID_AAC || codec.extradata_size > 0 ||
+      (format.flags & AVFMT_GLOBALHEADER) == 0) {
+    return nullptr;
+  }
+  AVBSFContext* made = nullptr;
+  av::check_write(av_bsf_list_parse_str("aac_adtstoasc", &made));
+  BitstreamFilter filter(made);
+  av::check_write(avcodec_parameters_copy(filter->par_in, &codec));
+  av::check_write(av_bsf_init(filter.get()));
+  return filter;
+}
+
 class CopiedTrack final : public Track {
  public:
   CopiedTrack(const AVStream& source, AVFormatContext& container)
       : Track(container),
         sound_(source.codecpar->codec_type == AVMEDIA_TYPE_AUDIO),
-        hides_run_up_(av::is_any_of(*container.oformat, kMp4Family)) {
+        hides_run_up_(av::is_any_of(*container.oformat, kMp4Family)),
+        stripper_(header_stripper(*source.codecpar, *container.oformat)) {
     stream_ = &add_copied_stream(source, container);
   }
 
@@ -32,6 +54,11 @@ class CopiedTrack final : public Track {
     const bool first = !std::exchange(has_begun_, true);
     if (sound_ ? !is_heard(timed, first) : !start_at_zero(timed)) return;
     AVPacket& packet = *timed.packet;
+    if (stripper_ && (av_bsf_send_packet(stripper_.get(), &packet) < 0 ||
+                      av_bsf_receive_packet(stripper_.get(), &packet) < 0)) {
+      ++damaged_;
+      return;
+    }
     const AVRational unit = stream_->time_base;
     // Subtitles may start together, in the containers that allow it.
     const bool may_coincide = !sound_ && (container_.oformat->flags & AVFMT_TS_NONSTRICT) != 0;
@@ -61,6 +88,7 @@ class CopiedTrack final : public Track {
 
   bool sound_;
   bool hides_run_up_;
+  BitstreamFilter stripper_;
   bool has_begun_ = false;
   bool priming_ = false;
   bool overlapping_ = false;

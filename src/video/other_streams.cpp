@@ -109,7 +109,13 @@ void OtherStreams::write(std::vector<TimedPacket> packets) {
 }
 
 std::vector<std::string> OtherStreams::finish() {
-  for (const auto& [number, track] : tracks_) track->finish();
+  for (const auto& [number, track] : tracks_) {
+    track->finish();
+    if (track->damaged() == 0) continue;
+    notes_.push_back(fmt::format("{} is damaged, and {} of its packets had to be left out",
+                                 stream_name(*source_.container().streams[number]),
+                                 track->damaged()));
+  }
   for (const AVStream* stream : av::streams_of(source_.container()).subspan(known_))
     leave_out(*stream, "it begins only part of the way through");
   return notes_;

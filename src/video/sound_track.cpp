@@ -104,7 +104,7 @@ class SoundTrack final : public Track {
 
   /// A packet that cannot be decoded leaves a gap, which the resampler fills with silence.
   void decode(const AVPacket* packet) {
-    avcodec_send_packet(decoder_.get(), packet);
+    if (avcodec_send_packet(decoder_.get(), packet) < 0) ++damaged_;
     const av::FramePtr frame(av_frame_alloc());
     while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) resample(*frame);
     encode_samples(/*all=*/false);

@@ -13,12 +13,15 @@ class Track {
   virtual void finish() {}
 
   AVStream& stream() const { return *stream_; }
+  /// How many packets were too damaged to carry over.
+  int damaged() const { return damaged_; }
 
  protected:
   explicit Track(AVFormatContext& container) : container_(container) {}
 
   AVFormatContext& container_;
   AVStream* stream_ = nullptr;
+  int damaged_ = 0;
 };
 
 /// Cuts off what a subtitle shows before the result starts. False if nothing is left.

@@ -55,6 +55,14 @@ def test_lossless_sound_stays_lossless():
     assert ffmpeg("-i out.mp4 -f s16le -") == ffmpeg("-i in.mkv -f s16le -")
 
 
+def test_a_damaged_packet_of_sound_does_not_cost_the_result():
+    ffmpeg(f"{PATTERN} {TONE} -t 1 -c:a aac whole.ts")
+    header = b"\xff\xf1\x4c\x40"
+    Path("in.ts").write_bytes(Path("whole.ts").read_bytes().replace(header, bytes(4), 1))
+    assert "1 of its packets had to be left out" in notes_of(convert("in.ts", "out.mp4"))
+    assert sound_of("out.mp4")[2000:6000].std() > 0.05
+
+
 def test_streams_that_are_left_out_are_named():
     ffmpeg(f"{PATTERN} {TONE} -t 0.4 -map 0 -map 1 -map 1 -map 0 -c:a:1 pcm_alaw in.mov")
     Path("in.mov").write_bytes(Path("in.mov").read_bytes().replace(b"alaw", b"zzz9"))
