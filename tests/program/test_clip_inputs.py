@@ -29,7 +29,7 @@ KINDS = {
     "c.mpg": "",
     "d.vob": "",
     "e.flv": "",
-    "f.ogv": "-q:v 10",  # Theora's scale runs the other way.
+    "f.ogv": "-c:v libvpx",
     "g.mjpeg": "",
     "h.hevc": "-x265-params log-level=none",
     "i.y4m": "",
