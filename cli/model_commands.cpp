@@ -74,7 +74,7 @@ void train(const Context& context) {
                          .aligned = a.aligned,
                          .frame = a.size,
                          .scale = a.scale.value_or(4),
-                         .degradation = a.degradations.empty() ? "mixed" : a.degradations[0],
+                         .degradation = a.degradations.empty() ? "" : a.degradations[0],
                          .options = a.method_options,
                          .seed = a.seed,
                          .command = recorded_command(a),

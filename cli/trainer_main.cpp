@@ -1,11 +1,54 @@
+#include <array>
+#include <bit>
+
 #include "base/fail.hpp"
 #include "base/files.hpp"
 #include "commands.hpp"
-#include "net/layers.hpp"
 #include "trainer/net_training.hpp"
+#include "trainer/restoration_task.hpp"
 
 namespace facesr::cli {
 namespace {
+
+/// What decides a run's examples, besides its description. A checkpoint holds it a byte to a value.
+struct Sampling {
+  std::uint64_t seed;
+  std::int32_t max_faces;
+  std::int32_t aligned;
+};
+using SamplingBytes = std::array<std::uint8_t, sizeof(Sampling)>;
+
+void store_sampling(const TrainingJob& job, ModelFile& checkpoint) {
+  const auto bytes =
+      std::bit_cast<SamplingBytes>(Sampling{job.options.seed, job.max_faces, job.options.aligned});
+  checkpoint.put("sampling", {std::ssize(bytes)}, std::vector<float>(bytes.begin(), bytes.end()));
+}
+
+/// A run goes on as it was set up. Only the method's options, such as its length, may change.
+void restore_job(const ModelFile& checkpoint, TrainingJob& job) {
+  SamplingBytes bytes;
+  std::ranges::transform(
+      checkpoint.floats("sampling", {std::ssize(bytes)}), bytes.begin(),
+      [](float value) { return static_cast<std::uint8_t>(std::clamp(value, 0.F, 255.F)); });
+  const auto [seed, max_faces, aligned] = std::bit_cast<Sampling>(bytes);
+  const ModelInfo& info = checkpoint.info();
+  TrainOptions& options = job.options;
+  require(options.degradation.empty() || options.degradation == info.degradation,
+          "this run was started with --degrade {}; to change it, fine-tune with --from",
+          info.degradation);
+  require(options.seed == 0 || options.seed == seed,
+          "this run was started with --seed {}; to change it, fine-tune with --from", seed);
+  job.max_faces = max_faces;
+  options.seed = seed;
+  options.aligned = aligned != 0;
+  options.scale = info.scale;
+  options.degradation = info.degradation;
+  if (info.frame != find_method(info.method).frame / info.scale * info.scale)
+    options.frame = info.frame;
+  if (options.options.empty()) options.command = info.command;
+  if (options.data.empty()) options.data = info.data;
+  if (options.licence.empty()) options.licence = info.licence;
+}
 
 std::optional<Model> starting_point(const TrainingJob& job) {
   if (job.resume) return Model::load(checkpoint_of(job));
@@ -23,26 +66,36 @@ Model train_here(TrainingJob job, Console& console, const Workers& workers) {
   const std::optional<Model> start = starting_point(job);
   if (start) {
     const ModelInfo& info = start->info();
+    if (job.resume) {
+      require(start->file().format() >= 3,
+              "{0} is from an earlier trainer; go on from its weights with --from {0} --overwrite",
+              start->name());
+      restore_job(start->file(), job);
+    }
     require(info.method == job.options.method && info.scale == job.options.scale,
             "{}: it is a {}x model for {}", start->name(), info.scale, info.method);
-    // A run goes on as it was set up; fine-tuning keeps only the network's shape, and goes gently.
+    // Fine-tuning keeps only the network's shape, and goes gently.
     for (const auto& [name, value] : info.options) {
-      if (job.resume || std::ranges::count(Architecture::kShapeOptions, name) > 0)
+      if (job.resume || std::ranges::count(Restorer::kShapeOptions, name) > 0)
         job.options.options.emplace(name, value);
     }
     job.options.options.emplace("rate", "0.001");
   }
   const TrainingSet set = read_faces(job, console, workers);
-  const auto keep = [&](const ModelFile& checkpoint, const NetTrainingStatus& status) {
+  const auto keep = [&](ModelFile& checkpoint, const NetTrainingStatus& status) {
+    store_sampling(job, checkpoint);
     write_file(checkpoint_of(job), checkpoint.serialize(), true);
-    console.note(
-        fmt::format("step {}, {:.1f} core-minutes: {:+.2f} dB over bicubic on held-out faces",
-                    status.steps, status.core_minutes, status.validation_gain));
+    console.note(fmt::format("step {}, {:.1f} core-minutes: {}", status.steps, status.core_minutes,
+                             status.validation));
   };
-  const NetTraining training{
-      set.faces(), set.info(), set.settings(), job.options.seed, start ? &start->file() : nullptr,
-      job.resume,  keep};
-  return Model::from_bytes(train_network(training, workers).serialize());
+  const RestorationTask task(set.faces(), set.info(), set.settings());
+  const NetTraining training{.info = set.info(),
+                             .settings = set.settings(),
+                             .seed = job.options.seed,
+                             .start = start ? &start->file() : nullptr,
+                             .resume = job.resume,
+                             .on_checkpoint = keep};
+  return Model::from_bytes(train_network(task, training, workers).serialize());
 }
 
 }  // namespace

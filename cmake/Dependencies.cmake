@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libturbojpeg libwebp)
 
 # Debian's CMake packages for these two demand every OpenCV module and OpenCL's headers.
 function(facesr_import target library header)

@@ -129,7 +129,7 @@ void bind_upscaler(py::module_& module) {
       .def_property_readonly("scale",
                              [](const Upscaler& upscaler) { return upscaler.options().scale; })
       .def("__reduce__", [](const Upscaler& upscaler) {
-        const auto& [method, model, scale, strength, threads] = upscaler.options();
+        const auto& [method, model, scale, strength, threads, levels] = upscaler.options();
         return py::make_tuple(py::type::of<Upscaler>(),
                               py::make_tuple(method, model, scale, strength, threads));
       });

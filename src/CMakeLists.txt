@@ -18,7 +18,7 @@ target_include_directories(facesr PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(facesr PRIVATE
   $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenSSL::Crypto
-  PkgConfig::turbojpeg OpenCV::$<IF:$<STREQUAL:${detector_kind},yunet>,dnn,objdetect>)
+  PkgConfig::codecs OpenCV::$<IF:$<STREQUAL:${detector_kind},yunet>,dnn,objdetect>)
 # OpenMP is linked only to keep oneDNN on one thread. Compiling with it would let Eigen start more.
 target_link_libraries(facesr PRIVATE ${OpenMP_CXX_LIBRARIES})
 set_source_files_properties(base/version.cpp PROPERTIES
@@ -46,7 +46,9 @@ target_link_libraries(facesr_files PUBLIC facesr facesr_internal PkgConfig::file
 if(Torch_FOUND)
   file(GLOB trainer_sources CONFIGURE_DEPENDS trainer/*.cpp)
   add_library(facesr_trainer STATIC ${trainer_sources})
-  target_link_libraries(facesr_trainer PUBLIC facesr facesr_internal ${TORCH_LIBRARIES})
+  target_link_libraries(facesr_trainer PUBLIC facesr facesr_internal ${TORCH_LIBRARIES}
+                                       PRIVATE hwy::hwy)
+  set_source_files_properties(trainer/winograd_gradient.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   message(STATUS "libtorch was not found, so facesr-train will not be built")
 endif()

@@ -1,64 +1,148 @@
-#include <torch/types.h>
+#include <hwy/targets.h>
+#include <torch/csrc/autograd/autograd.h>
 
-#include "image/resample.hpp"
 #include "methods/method.hpp"
 #include "net/runtime.hpp"
 #include "trainer/net_training.hpp"
-#include "trainer/torch_network.hpp"
+#include "trainer/restoration_task.hpp"
 #include "unit/fixtures.hpp"
 
 namespace facesr {
+namespace {
+
+using torch::Tensor;
+
+std::vector<Tensor> random_inputs(const Graph& graph, int count, Size size) {
+  std::vector<Tensor> inputs;
+  for (const int map : graph.inputs()) {
+    const auto [channels, stride] = graph.map(map);
+    inputs.push_back(0.3 *
+                     torch::randn({count, size.height / stride, size.width / stride, channels}));
+  }
+  return inputs;
+}
+
+float relative_difference(const Tensor& found, const Tensor& expected) {
+  return ((found - expected).abs().max() / expected.abs().max()).item<float>();
+}
+
+/// The outputs, and then the gradient of every parameter that they depend on.
+std::vector<Tensor> results_of(const TorchNetwork& network, const Graph& graph, bool portable) {
+  torch::manual_seed(1);
+  std::vector<Tensor> results =
+      network.run(graph, random_inputs(graph, 3, Size{3, 5} * graph.granule()), portable);
+  Tensor loss = torch::zeros({});
+  for (const Tensor& output : results) loss = loss + (output * torch::randn(output.sizes())).sum();
+  std::vector<Tensor> values;
+  for (const auto& parameter : network.parameters()) values.push_back(parameter.value);
+  for (const Tensor& gradient : torch::autograd::grad({loss}, values, {}, {}, false, true)) {
+    if (gradient.defined()) results.push_back(gradient);
+  }
+  return results;
+}
+
+std::vector<TrainingFace> cartoons() {
+  std::vector<TrainingFace> pictures;
+  for (Image& face : cartoon_faces(20, {96, 96})) pictures.push_back({std::move(face)});
+  return pictures;
+}
+
+}  // namespace
 
 class BundledNetwork : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(Trainer, BundledNetwork, testing::Values("net", "net-fast"));
 
-TEST_P(BundledNetwork, GivesTheSamePictureAsTheRuntime) {
+TEST_P(BundledNetwork, GivesTheSameOutputsAsTheRuntimeOnEveryRoute) {
   const Model model = Model::bundled(GetParam());
-  const Architecture architecture(Settings(find_method(GetParam()).options, model.info().options),
-                                  4);
-  TorchNetwork network(architecture, torch::kCPU);
+  const std::vector<Graph> graphs = graphs_of(
+      Restorer(Settings(find_method(GetParam()).options, model.info().options), 4).routes());
+  TorchNetwork network(graphs, torch::kCPU);
   network.load(model.file());
-
-  Planes low = read_planes(sample("tiny.png").view().crop({28, 12, 24, 32}));
-  std::vector<torch::Tensor> channels;
-  for (Plane& plane : low) channels.push_back(torch::from_blob(plane.data(), {32, 24}));
-  const torch::Tensor trained =
-      network.detail(torch::stack(channels).unsqueeze(0)).detach().contiguous();
-
-  Planes detail(3, Plane::Zero(128, 96));
-  NetRuntime(architecture, model.file()).add_detail(low, Plane::Ones(32, 24), detail);
-  for (int c = 0; c < 3; ++c) {
-    EXPECT_LT(largest_difference(detail[c], Plane::Map(trained[0][c].data_ptr<float>(), 128, 96)),
-              NetRuntime::uses_bfloat16() ? 3 : 0.01);
+  const NetRuntime runtime(graphs, model.file());
+  torch::manual_seed(1);
+  for (int index = 0; index < std::ssize(graphs); ++index) {
+    const Size size = Size{2, 3} * graphs[index].granule();
+    const std::vector<Tensor> inputs = random_inputs(graphs[index], 1, size);
+    const std::vector<Tensor> trained = network.run(graphs[index], inputs);
+    const auto fill = [&](NetRuntime::Maps maps) {
+      for (std::size_t i = 0; i < maps.size(); ++i)
+        torch::from_blob(maps[i], inputs[i].sizes()).copy_(inputs[i]);
+    };
+    runtime.run(index, size, fill, [&](NetRuntime::Maps maps) {
+      for (std::size_t i = 0; i < maps.size(); ++i) {
+        EXPECT_LT(relative_difference(torch::from_blob(maps[i], trained[i].sizes()), trained[i]),
+                  NetRuntime::uses_bfloat16() ? 0.2 : 0.003);
+      }
+    });
   }
 }
 
-TEST(Trainer, LearnsAndResumesExactly) {
-  std::vector<TrainingFace> pictures;
-  for (Image& face : cartoon_faces(20, {48, 48})) pictures.push_back({std::move(face)});
+TEST(Trainer, OurOperationsHaveLibtorchsValuesAndGradientsOnEveryInstructionSet) {
+  for (const char* channels : {"5", "16"}) {
+    const Settings settings(find_method("net").options, {{"channels", channels},
+                                                         {"blocks", "1"},
+                                                         {"branch-blocks", "1"},
+                                                         {"deep-blocks", "1"},
+                                                         {"deep-channels", "32"}});
+    const Graph graph = Restorer(settings, 4).route_with_side_exits(1, 2).graph;
+    const TorchNetwork network({&graph, 1}, torch::kCPU);
+    for (const auto& parameter : network.parameters()) parameter.value.detach().normal_(0, 0.07);
+    const std::vector<Tensor> expected = results_of(network, graph, true);
+    ASSERT_EQ(expected.size(), 2 + network.parameters().size());
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      const std::vector<Tensor> found = results_of(network, graph, false);
+      for (std::size_t i = 0; i < expected.size(); ++i)
+        EXPECT_LT(relative_difference(found[i], expected[i]), 1e-3) << hwy::TargetName(target) << i;
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
+  std::vector<TrainingFace> pictures = cartoons();
   const Settings settings(find_method("net-fast").options,
-                          {{"channels", "8"}, {"steps", "160"}, {"batch", "4"}});
+                          {{"channels", "8"}, {"steps", "100"}, {"batch", "9"}});
   const ModelInfo info{.method = "net-fast",
                        .min_face = 4,
                        .max_face = 96,
                        .degradation = "box",
                        .options = settings.values()};
 
-  std::vector<ModelFile> checkpoints;
-  double gain = 0;
-  NetTraining training{pictures, info, settings};
-  training.checkpoint_interval = {};
-  training.on_checkpoint = [&](const ModelFile& checkpoint, const NetTrainingStatus& status) {
-    checkpoints.push_back(checkpoint);
-    gain = status.validation_gain;
+  std::optional<ModelFile> midway;
+  NetTraining training{.info = info, .settings = settings, .checkpoint_interval = {}};
+  const RestorationTask task(pictures, info, settings);
+  // Validating at every step would be slow.
+  struct Quiet : Task {
+    explicit Quiet(const Task& task) : task(task) {}
+    std::vector<Graph> graphs() const override { return task.graphs(); }
+    int parts() const override { return task.parts(); }
+    Tensor loss(const TorchNetwork& network, std::int64_t part, double progress,
+                Random& random) const override {
+      return task.loss(network, part, progress, random);
+    }
+    std::string validate(const TorchNetwork&, const Workers&) const override { return {}; }
+    const Task& task;
   };
-  const std::string uninterrupted = train_network(training, Workers()).serialize();
-  EXPECT_GT(gain, 1);
+  training.on_checkpoint = [&](const ModelFile& checkpoint, const NetTrainingStatus& status) {
+    if (status.steps == 70) midway = ModelFile::parse(checkpoint.serialize());
+  };
+  const Model model =
+      Model::from_bytes(train_network(Quiet(task), training, Workers(2)).serialize());
+  const Image truth = cartoon_face({96, 96}, 1000), low = degrade(truth, "box");
+  const auto psnr = [&](const UpscalerOptions& options) {
+    return score(truth, Upscaler(options)(low, {.aligned = true}).image).psnr;
+  };
+  EXPECT_GT(psnr({.model = model}), psnr({.method = "bicubic"}) + 1);
 
-  const ModelFile midway = ModelFile::parse(checkpoints[89].serialize());
-  training.start = &midway;
+  std::vector<TrainingFace> reversed = cartoons();
+  std::ranges::reverse(reversed);
+  training.on_checkpoint = {};
+  training.start = &midway.value();
   training.resume = true;
-  EXPECT_TRUE(train_network(training, Workers()).serialize() == uninterrupted);
+  EXPECT_TRUE(
+      train_network(RestorationTask(reversed, info, settings), training, Workers(1)).serialize() ==
+      model.bytes());
 }
 
 }  // namespace facesr

@@ -34,6 +34,7 @@ enum class FaceStatus {
   too_small,
   too_large,
   profile,
+  unchanged,  ///< The model found nothing to restore, so it is all but the interpolated face.
 };
 
 std::string_view to_string(FaceStatus status);

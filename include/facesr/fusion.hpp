@@ -57,6 +57,8 @@ struct FuserOptions {
   bool prior = true;
   /// 0 uses every core. The result does not depend on it.
   int threads = 0;
+  /// Stretches the result's tones as the whole reference frame needs, if it is dark or faded.
+  bool levels = false;
 };
 
 /// Joins consecutive frames of one face into one better picture. Safe to call from many threads.

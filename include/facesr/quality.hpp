@@ -8,8 +8,9 @@
 
 namespace facesr {
 
-/// Shrinks a picture by a named degradation: "bicubic", "box", "aliased", "camera", "cctv", "fei"
-/// or "mixed". Rows and columns that the scale leaves over are dropped at the right and bottom.
+/// Shrinks a picture by a named degradation: "bicubic", "box", "aliased", "camera", "cctv", "fei",
+/// "mixed" or "wild". Rows and columns that the scale leaves over are dropped at the right and
+/// bottom.
 Image degrade(const ImageView& image, std::string_view name, int scale = 4, std::uint64_t seed = 0);
 
 struct Protocol {

@@ -18,7 +18,8 @@ struct TrainOptions {
   /// The high-resolution frame. By default, the aligned crops' commonest size or the method's own.
   std::optional<Size> frame = std::nullopt;
   int scale = 4;
-  std::string degradation = "mixed";
+  /// Empty means the method's own: "mixed", or "wild" for the networks.
+  std::string degradation = {};
   /// The method's own options, as `facesr train --help` lists them: {{"patch", "3"}}.
   std::map<std::string, std::string> options = {};
   std::uint64_t seed = 0;

@@ -16,12 +16,15 @@ struct UpscalerOptions {
   std::string method = {};
   /// In place of the method's bundled model.
   std::optional<Model> model = std::nullopt;
-  /// From 1 to 8. A model of another scale has its result resampled.
+  /// From 1, which restores without enlarging, to 8. The result of a model that lacks this scale
+  /// is resampled from the nearest that it has.
   int scale = 4;
   /// From 0 (bicubic interpolation) to 1 (all the estimated detail).
   float strength = 1;
   /// 0 uses every core. The result does not depend on it.
   int threads = 0;
+  /// First stretches the tones of a dark or faded picture, and removes a colour cast.
+  bool levels = false;
 };
 
 /// What to do with one picture.

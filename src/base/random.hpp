@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <random>
@@ -17,9 +18,15 @@ class Random {
   float uniform(float low, float high) {
     return std::uniform_real_distribution<float>(low, high)(engine_);
   }
+  /// Every ratio between the two is as likely as any other.
+  float log_uniform(float low, float high) { return low * std::pow(high / low, uniform(0, 1)); }
   float normal(float sigma = 1) { return sigma * normal_(engine_); }
   bool chance(float probability) { return uniform(0, 1) < probability; }
   int below(std::size_t count) { return static_cast<int>(engine_() % count); }
+  template <class Choice>
+  Choice one_of(std::initializer_list<Choice> choices) {
+    return choices.begin()[below(choices.size())];
+  }
 
   std::vector<int> permutation(std::size_t count) {
     std::vector<int> order(count);

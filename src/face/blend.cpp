@@ -44,22 +44,18 @@ Rect face_window(const Box& box, Size picture) {
   return window;
 }
 
-void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area,
-                float opacity) {
-  const int scale = canvas.width() / area.width;
-  const Rect shared = intersect(intersect(mask_extent(box), window), area);
-  const Rect from = relative_to(window, shared) * scale;
-  const Rect to = relative_to(area, shared) * scale;
+Plane face_mask(const Box& box, Rect area, int scale) {
   const float feather = feather_of(box);
-  const Plane mask =
-      mask_line(box.y, box.height, feather, shared.y, to.height, scale).matrix() *
-      mask_line(box.x, box.width, feather, shared.x, to.width, scale).matrix().transpose();
+  return mask_line(box.y, box.height, feather, area.y, area.height * scale, scale).matrix() *
+         mask_line(box.x, box.width, feather, area.x, area.width * scale, scale)
+             .matrix()
+             .transpose();
+}
 
-  Planes blended = read_planes(canvas.view().crop(to));
-  for (std::size_t c = 0; c < enlarged.size(); ++c) {
-    blended[c] += opacity * mask * (part(enlarged[c], from) - blended[c]);
-  }
-  write_planes(blended, whole(size_of(to)), canvas, to.x, to.y);
+void blend_into(const Planes& colour, const Plane& weights, Rect place, Image& canvas) {
+  Planes blended = read_planes(canvas.view().crop(place));
+  for (std::size_t c = 0; c < colour.size(); ++c) blended[c] += weights * (colour[c] - blended[c]);
+  write_planes(blended, whole(size_of(place)), canvas, place.x, place.y);
 }
 
 }  // namespace facesr

@@ -11,9 +11,10 @@ Rect mask_extent(const Box& box);
 /// The input pixels that a method is given for a face: the mask's extent and some context.
 Rect face_window(const Box& box, Size picture);
 
-/// Fades `enlarged`, the colour planes of `window`, into `canvas`, which shows `area`. Both are at
-/// the same scale; the rectangles and the box are in input pixels.
-void blend_face(const Planes& enlarged, Rect window, const Box& box, Image& canvas, Rect area,
-                float opacity = 1);
+/// A face's mask, from 0 to 1, over `area` of the input enlarged by `scale`.
+Plane face_mask(const Box& box, Rect area, int scale);
+
+/// Fades colour planes into `place` on `canvas`, by a weight for each pixel.
+void blend_into(const Planes& colour, const Plane& weights, Rect place, Image& canvas);
 
 }  // namespace facesr

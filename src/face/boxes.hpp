@@ -24,6 +24,14 @@ inline Box expand(const Box& box, float factor) {
   return box_around(centre_of(box), box.width * factor, box.height * factor);
 }
 
+/// Where the face is taken to be in a picture that is said to be one face. Crops range from tight
+/// ones, which the face all but fills, to portraits twice its width.
+inline Box face_in_crop(Size size) {
+  const Box all = as_box(whole(size));
+  const float width = 0.6F * std::sqrt(area_of(all));
+  return box_around(centre_of(all), width, width);
+}
+
 /// The smallest rectangle of whole pixels that holds the box.
 inline Rect enclose(const Box& box) {
   const int x = static_cast<int>(std::floor(box.x));

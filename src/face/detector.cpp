@@ -214,8 +214,8 @@ std::vector<Face> detect_faces(const ImageView& image, const DetectOptions& opti
 }
 
 std::string_view to_string(FaceStatus status) {
-  constexpr std::array<std::string_view, 6> kNames{"detected",  "enhanced",  "interpolated",
-                                                   "too-small", "too-large", "profile"};
+  constexpr std::array<std::string_view, 7> kNames{
+      "detected", "enhanced", "interpolated", "too-small", "too-large", "profile", "unchanged"};
   return kNames[static_cast<int>(status)];
 }
 

@@ -1,39 +1,44 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
 #include "base/random.hpp"
-#include "image/filter.hpp"
+#include "image/camera.hpp"
 
 namespace facesr {
 
-/// How a camera turns a high-resolution picture into a low-resolution one.
+/// One way of turning a sharp picture into a smaller, damaged one, as a list of stages.
 struct Degradation {
-  enum class Sampling { bicubic, box, aliased, fei };
+  /// A picture on its way through the stages.
+  struct Shot {
+    Planes planes;
+    /// The size that it must end at.
+    Size size;
+    Random& random;
+  };
+  using Stage = std::function<void(Shot&)>;
 
-  Sampling sampling = Sampling::box;
-  /// Gaussian sigma in high-resolution pixels at 4x; it grows with the scale.
-  float blur = 0;
-  /// Gaussian sigma in grey levels.
-  float noise = 0;
-  /// 0 for no compression.
-  int jpeg_quality = 0;
-
-  /// The linear part, blur and sampling, for pictures of size `high`.
-  SeparableFilter shrinker(Size high, int scale) const;
+  int scale = 4;
+  /// What the stages would do to a picture if they did no damage. It shrinks alpha.
+  Camera camera = {};
+  std::vector<Stage> stages = {};
+  /// Whether the stages only shrink, so that the result is a sharp picture in its own right.
+  bool clean = false;
 
   /// Degrades grey or RGB planes whose size the scale divides. The result is not rounded.
-  Planes apply(const Planes& high, int scale, Random& random) const;
+  Planes apply(Planes high, Random& random) const;
 };
 
 std::span<const std::string_view> degradation_names();
 
-/// The named degradation. For "mixed" it is the middle of the range: a model's best single guess.
-Degradation typical_degradation(std::string_view name);
+/// The named degradation's camera. For one that varies it is a model's best single guess.
+/// Throws, listing the names, if there is no such degradation.
+Camera typical_camera(std::string_view name);
 
-/// The named degradation. For "mixed" it is drawn afresh on each call.
-Degradation draw_degradation(std::string_view name, Random& random);
+/// The named degradation, for a result of size `low`. "mixed" and "wild" differ on each call.
+Degradation draw_degradation(std::string_view name, Size low, int scale, Random& random);
 
 /// Draws the named degradation, applies it and rounds to whole grey levels, as a file would.
 Planes degrade_planes(const Planes& high, std::string_view name, int scale, Random& random);

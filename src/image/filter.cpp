@@ -100,6 +100,12 @@ Filter Filter::transposed() const {
   return result;
 }
 
+Filter Filter::part(int first, int count) const {
+  Filter result = *this;
+  result.bands_.assign(bands_.begin() + first, bands_.begin() + first + count);
+  return result;
+}
+
 Plane SeparableFilter::operator()(const Plane& plane) const {
   // Only columns vectorise well, so rows are filtered transposed, where the plane is smallest.
   const auto along_rows = [this](const Plane& rows) {

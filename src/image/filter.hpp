@@ -25,6 +25,8 @@ class Filter {
   /// The filter that equals `before` followed by this one.
   Filter after(const Filter& before) const;
   Filter transposed() const;
+  /// The filter that gives only `count` outputs, from `first` on.
+  Filter part(int first, int count) const;
 
  private:
   struct Band {
@@ -50,6 +52,10 @@ struct SeparableFilter {
     return {across.after(before.across), down.after(before.down)};
   }
   SeparableFilter transposed() const { return {across.transposed(), down.transposed()}; }
+  /// The filter that gives only `area` of this one's result.
+  SeparableFilter part(Rect area) const {
+    return {across.part(area.x, area.width), down.part(area.y, area.height)};
+  }
 };
 
 }  // namespace facesr

@@ -32,6 +32,7 @@ Plane read_channel(const ImageView& image, int channel) {
 }  // namespace
 
 Plane crop_replicating(const Plane& plane, Rect area) {
+  if (intersect(area, whole(size_of(plane))) == area) return part(plane, area);
   Plane result(area.height, area.width);
   for (int y = 0; y < area.height; ++y) {
     const float* row = &plane(std::clamp(area.y + y, 0, height_of(plane) - 1), 0);

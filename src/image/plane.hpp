@@ -42,6 +42,9 @@ inline Plane luma(const Planes& colour) {
 
 /// `area` of the plane, with the edge pixels repeated wherever it reaches outside.
 Plane crop_replicating(const Plane& plane, Rect area);
+inline Planes crop_replicating(const Planes& planes, Rect area) {
+  return map_planes(planes, [area](const Plane& plane) { return crop_replicating(plane, area); });
+}
 
 /// Reads every channel. Throws on a float that is not finite.
 Planes read_planes(const ImageView& image);

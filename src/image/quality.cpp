@@ -49,8 +49,8 @@ double sum_of_ssim(const Plane& truth, const Plane& result) {
 Image degrade(const ImageView& image, std::string_view name, int scale, std::uint64_t seed) {
   check_scale(scale);
   Random random(seed);
-  const Degradation degradation = draw_degradation(name, random);
   const Size size = image.size() / scale;
+  const Degradation degradation = draw_degradation(name, size, scale, random);
   if (is_empty(whole(size))) {
     fail(ErrorCode::bad_picture, "it is {}x{}, too small to shrink by {}", image.width(),
          image.height(), scale);
@@ -61,9 +61,9 @@ Image degrade(const ImageView& image, std::string_view name, int scale, std::uin
   for (const Rect& tile : split_into_tiles(whole(size), kQualityTile, kMargin)) {
     const Rect window = intersect(grow(tile, kMargin), whole(size));
     const ImageView source = image.crop(window * scale);
-    Planes low = degradation.apply(read_colour(source), scale, random);
+    Planes low = degradation.apply(read_colour(source), random);
     if (image.has_alpha()) {
-      low.push_back(degradation.shrinker(source.size(), scale)(read_planes(source).back()));
+      low.push_back(degradation.camera.shrinker(source.size(), scale)(read_planes(source).back()));
     }
     write_planes(low, relative_to(window, tile), result, tile.x, tile.y);
   }

@@ -38,6 +38,8 @@ double kernel_at(Kernel kernel, double x) {
   switch (kernel) {
     case Kernel::nearest:
       return x > -0.5 && x <= 0.5 ? 1 : 0;
+    case Kernel::linear:
+      return std::max(0.0, 1 - distance);
     case Kernel::bicubic:
       return keys_cubic(distance);
     case Kernel::spline:
@@ -89,6 +91,7 @@ void check_scale(int scale, int least) {
 int kernel_radius(Kernel kernel) {
   switch (kernel) {
     case Kernel::nearest:
+    case Kernel::linear:
       return 1;
     case Kernel::bicubic:
       return 2;

@@ -10,8 +10,8 @@ inline constexpr int kMaxScale = 8;
 void check_scale(int scale, int least = 1);
 
 /// `bicubic` is Keys' kernel with a = -0.5, as in MATLAB; `spline` is the interpolating cubic
-/// spline; `lanczos` has three lobes.
-enum class Kernel { nearest, bicubic, spline, lanczos };
+/// spline; `lanczos` has three lobes. Shrinking by `nearest` averages the pixels covered.
+enum class Kernel { nearest, linear, bicubic, spline, lanczos };
 
 /// How many input pixels the kernel reaches to each side when enlarging.
 int kernel_radius(Kernel kernel);

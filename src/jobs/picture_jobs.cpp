@@ -190,7 +190,7 @@ std::uint64_t seed_for(const fs::path& path, std::uint64_t seed) {
 
 void degrade_files(const DegradeJob& job, const Workers& workers, const Listener& listener) {
   check_scale(job.scale);
-  typical_degradation(job.degradation);
+  typical_camera(job.degradation);
   JobShape shape{.command = "degrade", .main_result = true, .suffix = "_" + job.degradation};
   for (const std::string_view name : degradation_names())
     shape.suffixes.push_back(fmt::format("_{}", name));

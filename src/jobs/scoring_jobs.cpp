@@ -47,7 +47,7 @@ Image read_partner(const fs::path& partner, const fs::path& folder) {
 }
 
 std::vector<std::string> degradations_for(const EvaluationJob& job, bool ready_made) {
-  for (const std::string& name : job.degradations) typical_degradation(name);
+  for (const std::string& name : job.degradations) typical_camera(name);
   if (!job.degradations.empty()) return job.degradations;
   std::vector<std::string> names;
   for (const std::string_view name : degradation_names()) {

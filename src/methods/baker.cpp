@@ -64,7 +64,7 @@ class Baker final : public LumaMethod {
  public:
   Baker(const ModelFile& model, const Settings& settings)
       : LumaMethod(model.info()),
-        degradation_(typical_degradation(model.info().degradation)),
+        camera_(typical_camera(model.info().degradation)),
         levels_(settings.integer("levels")),
         prior_(settings.number("prior")),
         positions_(frame(), {1, 0}) {
@@ -109,7 +109,7 @@ class Baker final : public LumaMethod {
 
   /// Minimises |shrink(Y) - low|^2 + prior |gradient(Y) - predicted|^2 by conjugate gradients.
   Plane enlarge_luma(const Plane& low, const Similarity& to_frame) const override {
-    const SeparableFilter shrink = degradation_.shrinker(size_of(low) * scale(), scale());
+    const SeparableFilter shrink = camera_.shrinker(size_of(low) * scale(), scale());
     const SeparableFilter spread = shrink.transposed();
     const auto hessian_times = [&](const Plane& plane) -> Plane {
       return spread(shrink(plane)) + prior_ * Gradient::of(plane).adjoint();
@@ -119,7 +119,7 @@ class Baker final : public LumaMethod {
     return start + conjugate_gradients(hessian_times, target - hessian_times(start), kDescentSteps);
   }
 
-  Degradation degradation_;
+  Camera camera_;
   int levels_;
   float prior_;
   PatchGrid positions_;

@@ -12,7 +12,7 @@ namespace {
 class Cascade final : public LumaMethod {
  public:
   Cascade(const ModelFile& model, const Settings& settings)
-      : LumaMethod(model.info()), degradation_(typical_degradation(model.info().degradation)) {
+      : LumaMethod(model.info()), camera_(typical_camera(model.info().degradation)) {
     for (int index = 0; index < settings.integer("stages"); ++index) {
       const cascade::Regions& regions =
           stages_.emplace_back(cascade::load_stage(model, settings, index)).regions;
@@ -30,15 +30,15 @@ class Cascade final : public LumaMethod {
 
  private:
   Plane enlarge_luma(const Plane& low, const Similarity& to_frame) const override {
-    Plane estimate = cascade::constrained(interpolate(low, scale()), low, degradation_);
+    Plane estimate = cascade::constrained(interpolate(low, scale()), low, camera_);
     for (const cascade::Stage& stage : stages_) {
       estimate += stage.correction({low, estimate, to_frame}, size_of(low), scale());
-      estimate = cascade::constrained(std::move(estimate), low, degradation_);
+      estimate = cascade::constrained(std::move(estimate), low, camera_);
     }
     return estimate;
   }
 
-  Degradation degradation_;
+  Camera camera_;
   std::vector<cascade::Stage> stages_;
   Planes weights_;
 };

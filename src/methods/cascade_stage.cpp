@@ -163,10 +163,10 @@ Plane Stage::correction(const StageInput& input, Size low, int scale) const {
   return result;
 }
 
-Plane constrained(Plane estimate, const Plane& low, const Degradation& degradation) {
-  if (degradation.noise > 0) return estimate;
+Plane constrained(Plane estimate, const Plane& low, const Camera& camera) {
+  if (camera.noise > 0) return estimate;
   const int scale = width_of(estimate) / width_of(low);
-  return back_project(estimate, low, degradation.shrinker(size_of(estimate), scale), 0, 6);
+  return back_project(estimate, low, camera.shrinker(size_of(estimate), scale), 0, 6);
 }
 
 }  // namespace facesr::cascade

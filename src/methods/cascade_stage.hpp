@@ -87,6 +87,6 @@ struct Stage {
 };
 
 /// The estimate, made to shrink back to the input if the model's degradation is exactly known.
-Plane constrained(Plane estimate, const Plane& low, const Degradation& degradation);
+Plane constrained(Plane estimate, const Plane& low, const Camera& camera);
 
 }  // namespace facesr::cascade

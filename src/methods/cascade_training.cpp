@@ -167,7 +167,7 @@ class StageFitter {
 /// Adds a correction to a face's estimate, and readies the face for the next stage.
 void advance(Learner& learner, const Plane& correction, const Training& training) {
   const Plane next = constrained(learner.estimate + correction, learner.low,
-                                 typical_degradation(training.model.info().degradation));
+                                 typical_camera(training.model.info().degradation));
   learner.missing -=
       crop_replicating(next - learner.estimate, grow(whole(size_of(next)), training.scale() / 2));
   learner.estimate = next;

@@ -136,8 +136,7 @@ Plane DictionaryMethod::enlarge_luma(const Plane& low, const Similarity& to_fram
 Plane DictionaryMethod::constrain(const Plane& estimate, const Plane& low, float c,
                                   int steps) const {
   return back_project(estimate, low,
-                      typical_degradation(degradation_).shrinker(size_of(estimate), scale()), c,
-                      steps);
+                      typical_camera(degradation_).shrinker(size_of(estimate), scale()), c, steps);
 }
 
 }  // namespace facesr

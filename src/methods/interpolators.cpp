@@ -7,15 +7,12 @@ namespace {
 template <Kernel kKernel>
 class Interpolator final : public Method {
  public:
-  Interpolator(const ModelFile& model, const Settings&) : scale_(model.info().scale) {}
+  Interpolator(const ModelFile&, const Settings&) {}
 
-  Planes enlarge(const Planes& low, const Similarity&) const override {
-    return resize(low, size_of(low[0]) * scale_, kKernel);
+  Planes enlarge(const Planes& low, int scale, const Subject&) const override {
+    return resize(low, size_of(low[0]) * scale, kKernel);
   }
-  int reach() const override { return kernel_radius(kKernel); }
-
- private:
-  int scale_;
+  int reach(int) const override { return kernel_radius(kKernel); }
 };
 
 template <Kernel kKernel>

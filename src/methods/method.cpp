@@ -41,9 +41,9 @@ const MethodSpec& find_method(std::string_view name) {
        fmt::join(names, ", "));
 }
 
-Planes LumaMethod::enlarge(const Planes& low, const Similarity& to_frame) const {
+Planes LumaMethod::enlarge(const Planes& low, int /*scale*/, const Subject& subject) const {
   const Plane low_luma = luma(low);
-  Plane high_luma = enlarge_luma(low_luma, to_frame);
+  Plane high_luma = enlarge_luma(low_luma, subject.to_frame);
   if (low.size() == 1) return {std::move(high_luma)};
   const SeparableFilter bicubic = resampler(size_of(low_luma), size_of(high_luma));
   return map_planes(low, [&](const Plane& plane) -> Plane {

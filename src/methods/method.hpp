@@ -12,17 +12,27 @@ namespace facesr {
 
 class PairSource;
 
+/// What a method is told about the pixels that it enlarges.
+struct Subject {
+  /// Maps them into the model's low-resolution frame.
+  Similarity to_frame = {};
+  /// Of the face that they show; 0 for a background.
+  float face_width = 0;
+};
+
 /// A way to enlarge, with its model loaded. Safe to call from many threads.
 class Method {
  public:
   virtual ~Method() = default;
 
-  /// Enlarges grey or RGB planes by the model's scale, on their own pixel grid. `to_frame` maps
-  /// them into the model's low-resolution frame.
-  virtual Planes enlarge(const Planes& low, const Similarity& to_frame) const = 0;
+  /// Enlarges grey or RGB planes on their own pixel grid, by `scale` or else by the whole number
+  /// nearest above or below it that the model knows.
+  virtual Planes enlarge(const Planes& low, int scale, const Subject& subject) const = 0;
 
   /// How many pixels to each side affect a result, for methods that run on tiles.
-  virtual int reach() const { return 0; }
+  virtual int reach(int /*scale*/) const { return 0; }
+  /// A tile must start on a multiple of this to come out as it would in the whole picture.
+  virtual int granule(int /*scale*/) const { return 1; }
   /// The shortest side that `enlarge` takes.
   virtual int smallest_side() const { return 1; }
   /// For boosted methods, each round's weights over the low-resolution frame; 1 is an even share.
@@ -35,7 +45,7 @@ class LumaMethod : public Method {
   explicit LumaMethod(const ModelInfo& info)
       : scale_(info.scale), frame_(info.frame / info.scale) {}
 
-  Planes enlarge(const Planes& low, const Similarity& to_frame) const final;
+  Planes enlarge(const Planes& low, int scale, const Subject& subject) const final;
 
  protected:
   virtual Plane enlarge_luma(const Plane& low, const Similarity& to_frame) const = 0;
@@ -73,6 +83,8 @@ struct MethodSpec {
   Size frame = {96, 128};
   /// How many faces training takes from a larger collection, unless told otherwise.
   int max_faces = 4000;
+  /// What it is trained to undo, unless told otherwise.
+  std::string_view degradation = "mixed";
   std::vector<OptionSpec> options = {};
   /// Null for interpolators, and for networks, which facesr-train trains.
   void (*train)(const Training&) = nullptr;

@@ -1,59 +1,84 @@
-// Small fully convolutional networks, trained blind for fidelity. They add detail to a bicubic
+// Fully convolutional networks, trained blind for fidelity. They add detail to a bicubic
 // enlargement on the input's own pixel grid, so they need no alignment.
 
 #include "image/resample.hpp"
 #include "methods/method.hpp"
+#include "net/pixels.hpp"
+#include "net/restorer.hpp"
 #include "net/runtime.hpp"
 
 namespace facesr {
 namespace {
 
-/// The brightest less the darkest of the 5x5 pixels around each pixel.
-Plane local_range(const Plane& plane) {
-  const auto brightest = [size = size_of(plane)](const Plane& padded) {
-    Plane across = padded.leftCols(size.width);
-    for (int x = 1; x < 5; ++x) across = across.max(padded.middleCols(x, size.width));
-    Plane result = across.topRows(size.height);
-    for (int y = 1; y < 5; ++y) result = result.max(across.middleRows(y, size.height));
-    return result;
-  };
-  const Plane padded = crop_replicating(plane, grow(whole(size_of(plane)), 2));
-  return brightest(padded) + brightest(-padded);
-}
-
 class Network final : public Method {
  public:
   Network(const ModelFile& model, const Settings& settings)
-      : runtime_(Architecture(settings, model.info().scale), model) {}
+      : design_(settings, model.info().scale),
+        routes_(design_.routes()),
+        runtime_(graphs_of(routes_), model) {}
 
-  Planes enlarge(const Planes& low, const Similarity&) const override {
-    // A neutral picture goes through as grey, so that it cannot gain any colour.
-    if (low.size() == 3 && (low[0] == low[1]).all() && (low[1] == low[2]).all()) {
-      return Planes(3, enlarge({low[0]}, {})[0]);
-    }
-    Planes high = interpolate(low, runtime_.architecture().scale);
-    // Where nothing varies there is nothing to restore: margins and solid colours stay exact.
-    runtime_.add_detail(low, local_range(luma(low)).min(1.F), high);
+  Planes enlarge(const Planes& low, int scale, const Subject& subject) const override {
+    const auto [level, share_of_next] = design_.level_for(subject.face_width);
+    Planes high = follow(route_for(level, scale), low);
+    if (share_of_next == 0) return high;
+    Planes next = follow(route_for(level + 1, scale), low);
+    if (size_of(next[0]) != size_of(high[0]))
+      next = resize(next, size_of(high[0]), Kernel::lanczos);
+    for (std::size_t c = 0; c < high.size(); ++c) high[c] += share_of_next * (next[c] - high[c]);
     return high;
   }
 
-  int reach() const override { return runtime_.architecture().receptive_radius(); }
+  int reach(int scale) const override { return route_for(0, scale).graph.reach(); }
+  int granule(int scale) const override { return route_for(0, scale).graph.granule(); }
 
  private:
+  const Route& route_for(int level, int wanted) const {
+    const int scale = design_.scale_for(level, wanted);
+    return *std::ranges::find_if(routes_, [&](const Route& route) {
+      return route.level == level && route.scale() == scale;
+    });
+  }
+
+  Planes follow(const Route& route, const Planes& low) const {
+    const Graph& graph = route.graph;
+    const Size size = size_of(low[0]);
+    const Size padded{round_up(size.width, graph.granule()),
+                      round_up(size.height, graph.granule())};
+    Planes picture = crop_replicating(low, whole(padded));
+    const DetailGain gain(picture, design_.detail_radius(route.level));
+    const auto fill = [&](NetRuntime::Maps inputs) { write_inputs(picture, inputs); };
+    // Each exit builds on the one before.
+    const auto take = [&](NetRuntime::Maps outputs) {
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (const int scale = route.exits[i].scale; scale > 1)
+          picture = resize(picture, padded * scale);
+        add_detail(outputs[i], graph.map(graph.outputs()[i]).stride, gain, picture);
+      }
+    };
+    runtime_.run(static_cast<int>(&route - routes_.data()), padded, fill, take);
+    return padded == size ? std::move(picture)
+                          : crop_replicating(picture, whole(size * route.scale()));
+  }
+
+  Restorer design_;
+  std::vector<Route> routes_;
   NetRuntime runtime_;
 };
 
-struct Design {
+/// The options whose defaults differ between the two networks.
+struct Defaults {
+  std::string_view layout;
   std::string_view channels;
   std::string_view blocks;
   std::string_view branch_blocks;
   std::string_view widening;
+  std::string_view deep_blocks;
   std::string_view activation;
   std::string_view rate;
 };
 
 MethodSpec network(std::string_view name, std::string_view summary, std::string_view background,
-                   const Design& design) {
+                   const Defaults& defaults) {
   using enum OptionSpec::Type;
   return {
       .name = name,
@@ -61,23 +86,30 @@ MethodSpec network(std::string_view name, std::string_view summary, std::string_
       .family = MethodSpec::Family::network,
       .background = background,
       .max_faces = 50'000,
-      .options = {{"channels", integer, design.channels, "Features at full resolution", 4, 256},
-                  {"blocks", integer, design.blocks, "Residual blocks at full resolution", 1, 16},
-                  {"branch-blocks", integer, design.branch_blocks,
+      .degradation = "wild",
+      .options = {{.name = "layout",
+                   .type = choice,
+                   .fallback = defaults.layout,
+                   .help = "One scale; smaller ones too; or every scale and size of face",
+                   .choices = {"single", "scales", "pyramid"}},
+                  {"channels", integer, defaults.channels, "Features at full resolution", 4, 256},
+                  {"blocks", integer, defaults.blocks, "Residual blocks at full resolution", 1, 16},
+                  {"branch-blocks", integer, defaults.branch_blocks,
                    "Residual blocks at half resolution", 1, 16},
-                  {"widening", integer, design.widening,
+                  {"widening", integer, defaults.widening,
                    "How many times wider the half-resolution blocks are", 1, 4},
-                  {"activation",
-                   choice,
-                   design.activation,
-                   "What is between a block's two convolutions",
-                   0,
-                   0,
-                   {"relu", "gate"}},
+                  {"deep-blocks", integer, defaults.deep_blocks,
+                   "Residual blocks at quarter resolution", 0, 16},
+                  {"deep-channels", integer, "96", "Features at quarter resolution", 4, 384},
+                  {.name = "activation",
+                   .type = choice,
+                   .fallback = defaults.activation,
+                   .help = "What is between the two convolutions of a block in the core",
+                   .choices = {"relu", "gate"}},
                   {"minutes", number, "60", "Time budget", 0.001, 1e6},
                   {"steps", integer, "0", "Train for this many steps instead, repeatably", 0, 1e7},
-                  {"batch", integer, "32", "Crops to a step", 1, 4096},
-                  {"rate", number, design.rate, "Peak learning rate", 1e-6, 1}},
+                  {"batch", integer, "32", "Crops of 24x24 to a step, or their worth", 1, 4096},
+                  {"rate", number, defaults.rate, "Peak learning rate", 1e-6, 1}},
       .load = load_as<Network>};
 }
 
@@ -85,12 +117,26 @@ MethodSpec network(std::string_view name, std::string_view summary, std::string_
 
 MethodSpec net_method() {
   return network("net", "A network on the faces, over net-fast: the most faithful", "net-fast",
-                 {"48", "3", "4", "2", "relu", "0.005"});
+                 {.layout = "pyramid",
+                  .channels = "48",
+                  .blocks = "4",
+                  .branch_blocks = "5",
+                  .widening = "2",
+                  .deep_blocks = "2",
+                  .activation = "relu",
+                  .rate = "0.005"});
 }
 
 MethodSpec net_fast_method() {
   return network("net-fast", "A small network on the whole picture", "",
-                 {"16", "3", "2", "3", "gate", "0.008"});
+                 {.layout = "scales",
+                  .channels = "16",
+                  .blocks = "3",
+                  .branch_blocks = "2",
+                  .widening = "3",
+                  .deep_blocks = "0",
+                  .activation = "gate",
+                  .rate = "0.008"});
 }
 
 }  // namespace facesr

@@ -129,7 +129,7 @@ class PatchPairs final : public LumaMethod {
  public:
   PatchPairs(const ModelFile& model, const Settings& settings)
       : LumaMethod(model.info()),
-        degradation_(typical_degradation(model.info().degradation)),
+        camera_(typical_camera(model.info().degradation)),
         grid_(frame(), patch_shape(settings)),
         frame_maps_(get_matrix(model, "frame_maps", grid_.count() * (grid_.shape().area() + 1),
                                grid_.shape().area() * scale() * scale())),
@@ -143,7 +143,7 @@ class PatchPairs final : public LumaMethod {
     Plane high = fills_frame ? on_frame(centred) : in_photo(centred, to_frame);
     high += kPatchOffset;
     if (fills_frame) return high;
-    return back_project(high, low, degradation_.shrinker(size_of(high), scale()), kPhotoTrust, 3);
+    return back_project(high, low, camera_.shrinker(size_of(high), scale()), kPhotoTrust, 3);
   }
 
   /// `input` ends in a 1, for the map's constant row.
@@ -172,7 +172,7 @@ class PatchPairs final : public LumaMethod {
     });
   }
 
-  Degradation degradation_;
+  Camera camera_;
   PatchGrid grid_;
   Matrix frame_maps_;
   Matrix photo_maps_;

@@ -52,7 +52,7 @@ json parse_header(std::string_view text) {
     fail(ErrorCode::bad_model, "this is a safetensors file, but not a facesr model");
   }
   const json& version = header[kMetadata]["facesr_format"];
-  if (version != "1" && version != std::to_string(ModelFile::kFormatVersion)) {
+  if (version != "1" && version != "2" && version != std::to_string(ModelFile::kFormatVersion)) {
     fail(ErrorCode::bad_model,
          "the model has format {}, but this facesr reads 1 to {}; update facesr", dump(version),
          ModelFile::kFormatVersion);
@@ -60,11 +60,11 @@ json parse_header(std::string_view text) {
   return header;
 }
 
-/// Format 1 had one design of network, and so no options to name it.
-void migrate_from_format_1(ModelInfo& info) {
-  if (info.method == "net" || info.method == "net-fast") {
-    info.options.insert({{"widening", "2"}, {"activation", "relu"}});
-  }
+/// Each format gave the networks more options. An older one has the design that they then had.
+void migrate(ModelInfo& info, int format) {
+  if (info.method != "net" && info.method != "net-fast") return;
+  if (format < 2) info.options.insert({{"widening", "2"}, {"activation", "relu"}});
+  if (format < 3) info.options.insert({{"layout", "single"}, {"deep-blocks", "0"}});
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ ModelFile ModelFile::parse(std::string_view bytes) try {
 
   ModelFile model(from_metadata(header[kMetadata]));
   model.format_ = std::stoi(header[kMetadata]["facesr_format"].get<std::string>());
-  if (model.format_ == 1) migrate_from_format_1(model.info_);
+  migrate(model.info_, model.format_);
   for (const auto& [name, entry] : header.items()) {
     if (name == kMetadata) continue;
     const std::string type = entry.at("dtype");

@@ -17,7 +17,7 @@ class ModelFile {
  public:
   using Shape = std::vector<std::int64_t>;
 
-  static constexpr int kFormatVersion = 2;
+  static constexpr int kFormatVersion = 3;
 
   explicit ModelFile(ModelInfo info) : info_(std::move(info)) {}
 
@@ -32,6 +32,7 @@ class ModelFile {
   void put(const std::string& name, Shape shape, std::span<const float> values,
            Precision precision = Precision::half);
 
+  bool contains(const std::string& name) const { return tensors_.contains(name); }
   /// The length of one axis of an array that must exist and have that axis.
   int extent(const std::string& name, std::size_t axis) const;
   /// An array that must have exactly this shape and only finite values.

@@ -63,27 +63,33 @@ Type feature_type() {
   return (present & kWanted) == kWanted ? Type::bf16 : Type::f32;
 }
 
-Weights::Weights(const Architecture& architecture, const ModelFile& model) {
-  for (const Layer& layer : architecture.layers) {
-    const ModelFile::Shape shape = layer.weight_shape();
-    const std::vector<float> kernel = model.floats(layer.name + ".weight", shape);
-    const std::vector<float> bias = model.floats(layer.name + ".bias", {layer.outputs});
-    if (feature_type() == Type::f32 && WinogradConvolution::suits(layer)) {
-      winograd_.try_emplace(static_cast<int>(kernels_.size()), layer, kernel, bias);
+Weights::Weights(std::span<const Graph> graphs, const ModelFile& model) {
+  for (const Graph& graph : graphs) {
+    for (const Layer& layer : graph.layers()) {
+      if (layers_.contains(layer.name)) continue;
+      const ModelFile::Shape shape = layer.weight_shape();
+      Parameters& parameters = layers_[layer.name];
+      parameters.kernels = {
+          filled({shape, Type::f32, Tag::oihw}, model.floats(layer.name + ".weight", shape))};
+      parameters.bias = filled({{layer.outputs}, Type::f32, Tag::x},
+                               model.floats(layer.name + ".bias", {layer.outputs}));
     }
-    kernels_.push_back({filled({shape, Type::f32, Tag::oihw}, kernel)});
-    biases_.push_back(filled({{layer.outputs}, Type::f32, Tag::x}, bias));
   }
 }
 
-const WinogradConvolution* Weights::winograd(int layer) const {
-  const auto found = winograd_.find(layer);
-  return found == winograd_.end() ? nullptr : &found->second;
+const WinogradConvolution& Weights::winograd(const Layer& layer) {
+  const std::lock_guard lock(mutex_);
+  auto& [kernels, bias, winograd] = layers_.at(layer.name);
+  if (!winograd) {
+    winograd.emplace(layer, static_cast<const float*>(kernels[0].get_data_handle()),
+                     static_cast<const float*>(bias.get_data_handle()));
+  }
+  return *winograd;
 }
 
-memory Weights::kernel(int layer, const memory::desc& layout) {
+memory Weights::kernel(const Layer& layer, const memory::desc& layout) {
   const std::lock_guard lock(mutex_);
-  std::vector<memory>& known = kernels_[layer];
+  std::vector<memory>& known = layers_.at(layer.name).kernels;
   for (const memory& kernel : known) {
     if (kernel.get_desc() == layout) return kernel;
   }
@@ -94,17 +100,51 @@ memory Weights::kernel(int layer, const memory::desc& layout) {
 }
 
 void Workspace::reserve(int slot, std::size_t bytes) {
+  if (slot >= std::ssize(slots_)) slots_.resize(slot + 1);
   if (slots_[slot] && slots_[slot].get_desc().get_size() >= bytes) return;
   slots_[slot] = memory({{static_cast<memory::dim>(bytes + 1)}, Type::u8, Tag::x}, cpu());
 }
 
-Program::Program(const Architecture& architecture, Weights& weights, Size size,
-                 Workspace& workspace)
-    : size_(size), workspace_(&workspace), stream_(cpu()) {
-  add_reorder(view(Workspace::kStaging, feature_map(3, size, Type::f32)),
-              view(kInput, feature_map(3, size)), false);
-  for (int index = 0; index < std::ssize(architecture.layers); ++index) {
-    add_convolution(architecture.layers[index], index, weights);
+Program::Program(const Graph& graph, Weights& weights, Size size, Workspace& workspace)
+    : graph_(&graph), size_(size), workspace_(&workspace), stream_(cpu()) {
+  assign_slots();
+  for (std::size_t i = 0; i < graph.inputs().size(); ++i) {
+    const auto [channels, stride] = graph.map(graph.inputs()[i]);
+    add_reorder(view(staging_slots_[i], feature_map(channels, size / stride, Type::f32)),
+                view(slots_[graph.inputs()[i]], feature_map(channels, size / stride)), false);
+  }
+  for (const Layer& layer : graph.layers()) add_convolution(layer, weights);
+}
+
+void Program::assign_slots() {
+  const std::vector<Layer>& layers = graph_->layers();
+  std::vector<int> last_use(graph_->map_count());
+  for (int i = 0; i < std::ssize(layers); ++i)
+    last_use[layers[i].from] = last_use[layers[i].to] = i;
+  for (const int map : graph_->outputs()) last_use[map] = std::ssize(layers);
+
+  // Maps share a slot if their lives do not overlap, which keeps them in the cache. Only those of
+  // one stride do, so that no slot is held at a large size for a small map.
+  struct Use {
+    int stride;
+    int until;
+  };
+  std::vector<Use> uses;
+  const auto claim = [&](int map, int now) {
+    const Use use{graph_->map(map).stride, last_use[map]};
+    const auto free = std::ranges::find_if(
+        uses, [&](const Use& old) { return old.stride == use.stride && old.until < now; });
+    const int index = static_cast<int>(free - uses.begin());
+    (free == uses.end() ? uses.emplace_back() : *free) = use;
+    return Workspace::kFirstFree + index;
+  };
+  slots_.resize(graph_->map_count());
+  for (const int map : graph_->inputs()) {
+    staging_slots_.push_back(claim(map, 0));
+    slots_[map] = claim(map, 0);
+  }
+  for (int i = 0; i < std::ssize(layers); ++i) {
+    if (!layers[i].adds()) slots_[layers[i].to] = claim(layers[i].to, i);
   }
 }
 
@@ -113,52 +153,54 @@ memory Program::view(int slot, const memory::desc& layout) {
   return views_.emplace_back(slot, memory(layout, cpu(), DNNL_MEMORY_NONE)).second;
 }
 
-void Program::add_convolution(const Layer& layer, int index, Weights& weights) {
+void Program::add_convolution(const Layer& layer, Weights& weights) {
   const bool unfolds = layer.write == Layer::Write::unfold_and_add;
   const bool gates = layer.write == Layer::Write::gate;
-  const Size from = size_ / (is_half_resolution(layer.from) ? 2 : 1);
+  const Size from = size_ / graph_->map(layer.from).stride;
+  const int from_slot = slots_[layer.from], to_slot = slots_[layer.to];
   const Size to = from / layer.stride;
   const memory::desc source = feature_map(layer.inputs, from);
-  const memory::desc target =
-      feature_map(layer.outputs, to, layer.to == kOutput || gates ? Type::f32 : feature_type());
-  if (const WinogradConvolution* winograd = weights.winograd(index)) {
-    workspace_->reserve(layer.to, feature_map(layer.written(), to).get_size());
+  const memory::desc target = feature_map(
+      layer.outputs, to, graph_->is_output(layer.to) || gates ? Type::f32 : feature_type());
+  if (feature_type() == Type::f32 && WinogradConvolution::suits(layer)) {
+    workspace_->reserve(to_slot, feature_map(layer.written(), to).get_size());
     workspace_->reserve(Workspace::kScratch, WinogradConvolution::scratch_bytes());
-    steps_.emplace_back([winograd, from, &layer, &workspace = *workspace_] {
-      winograd->run(workspace.floats(layer.from), from, workspace.floats(layer.to),
-                    workspace.floats(Workspace::kScratch));
+    steps_.emplace_back([=, &winograd = weights.winograd(layer), &workspace = *workspace_] {
+      winograd.run(workspace.floats(from_slot), from, 1, workspace.floats(to_slot),
+                   workspace.floats(Workspace::kScratch));
     });
     return;
   }
   const memory::dims padding(2, layer.padding());
   const auto description = describe_convolution(
       fusing(layer.write == Layer::Write::rectify, layer.write == Layer::Write::add), source,
-      memory::desc(layer.weight_shape(), feature_type(), Tag::any), weights.bias(index).get_desc(),
+      memory::desc(layer.weight_shape(), feature_type(), Tag::any), weights.bias(layer).get_desc(),
       target, memory::dims(2, layer.stride), padding, padding);
   add_primitive(dnnl::convolution_forward(description),
-                {{DNNL_ARG_SRC, view(layer.from, source)},
-                 {DNNL_ARG_WEIGHTS, weights.kernel(index, description.weights_desc())},
-                 {DNNL_ARG_BIAS, weights.bias(index)},
-                 {DNNL_ARG_DST, view(unfolds || gates ? Workspace::kUnfinished : layer.to, target)},
+                {{DNNL_ARG_SRC, view(from_slot, source)},
+                 {DNNL_ARG_WEIGHTS, weights.kernel(layer, description.weights_desc())},
+                 {DNNL_ARG_BIAS, weights.bias(layer)},
+                 {DNNL_ARG_DST, view(unfolds || gates ? Workspace::kUnfinished : to_slot, target)},
                  {DNNL_ARG_SCRATCHPAD, view(Workspace::kScratch, description.scratchpad_desc())}});
   if (gates) add_gate(layer, to);
   if (unfolds) {
     // Each pixel holds two rows of two pixels: swapping two axes puts those rows in place.
     const memory::dims axes{to.height, 2, to.width, layer.outputs / 2};
     add_reorder(view(Workspace::kUnfinished, {axes, feature_type(), Tag::acbd}),
-                view(layer.to, {axes, feature_type(), Tag::abcd}), true);
+                view(to_slot, {axes, feature_type(), Tag::abcd}), true);
   }
 }
 
 void Program::add_gate(const Layer& layer, Size size) {
-  workspace_->reserve(layer.to, feature_map(layer.written(), size).get_size());
-  steps_.emplace_back([&layer, size, stream = stream_, &workspace = *workspace_]() mutable {
+  const int slot = slots_[layer.to];
+  workspace_->reserve(slot, feature_map(layer.written(), size).get_size());
+  steps_.emplace_back([&layer, size, slot, stream = stream_, &workspace = *workspace_]() mutable {
     stream.wait();
     const auto gate_into = [&](auto* out) {
       simd::gate(workspace.floats(Workspace::kUnfinished), size.width * size.height,
                  layer.written(), out);
     };
-    float* out = workspace.floats(layer.to);
+    float* out = workspace.floats(slot);
     feature_type() == Type::f32 ? gate_into(out) : gate_into(reinterpret_cast<std::uint16_t*>(out));
   });
 }
@@ -178,12 +220,20 @@ void Program::add_primitive(const dnnl::primitive& primitive,
   });
 }
 
-const float* Program::run() {
+std::vector<float*> Program::inputs() const {
+  std::vector<float*> inputs;
+  for (const int slot : staging_slots_) inputs.push_back(workspace_->floats(slot));
+  return inputs;
+}
+
+std::vector<float*> Program::run() {
   // A larger program may have moved the workspace since the last run.
   for (const auto& [slot, view] : views_) view.set_data_handle(workspace_->floats(slot));
   for (const auto& step : steps_) step();
   stream_.wait();
-  return workspace_->floats(kOutput);
+  std::vector<float*> outputs;
+  for (const int map : graph_->outputs()) outputs.push_back(workspace_->floats(slots_[map]));
+  return outputs;
 }
 
 }  // namespace facesr

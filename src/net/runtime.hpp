@@ -1,36 +1,36 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <span>
 
-#include "image/plane.hpp"
-#include "net/layers.hpp"
+#include "facesr/image.hpp"
+#include "net/graph.hpp"
 
 namespace facesr {
 
-/// Runs an `Architecture` on the calling thread: on oneDNN in bfloat16 where the CPU has it, and
-/// in single precision elsewhere. Safe to call from many threads.
+/// Runs graphs that share one model's parameters, on the calling thread: on oneDNN in bfloat16
+/// where the CPU has it, and in single precision elsewhere. Safe to call from many threads.
 class NetRuntime {
  public:
-  /// Inputs are padded to a multiple of this, and tiles must start on one to match the whole.
-  static constexpr int kGranule = 4;
+  /// The pixels of each of a graph's inputs or outputs, with their channels interleaved.
+  using Maps = std::span<float* const>;
 
   static bool uses_bfloat16();
 
-  NetRuntime(Architecture architecture, const ModelFile& model);
+  /// Throws unless the model has every layer's parameters.
+  NetRuntime(std::vector<Graph> graphs, const ModelFile& model);
   ~NetRuntime();
   NetRuntime(const NetRuntime&) = delete;
   NetRuntime& operator=(const NetRuntime&) = delete;
 
-  const Architecture& architecture() const { return architecture_; }
-
-  /// Adds the network's detail for `low`, grey or RGB, to its enlargement `high`.
-  /// `gain` scales it at each pixel of `low`.
-  void add_detail(const Planes& low, const Plane& gain, Planes& high) const;
+  /// Runs one of the graphs on a picture of `size`, a multiple of its granule.
+  void run(int graph, Size size, const std::function<void(Maps inputs)>& fill,
+           const std::function<void(Maps outputs)>& take) const;
 
  private:
   struct State;
 
-  Architecture architecture_;
   std::unique_ptr<State> state_;
 };
 

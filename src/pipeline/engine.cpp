@@ -4,8 +4,8 @@
 #include "face/blend.hpp"
 #include "face/boxes.hpp"
 #include "face/detector.hpp"
+#include "image/levels.hpp"
 #include "image/resample.hpp"
-#include "net/runtime.hpp"
 #include "pipeline/limits.hpp"
 
 namespace facesr {
@@ -13,8 +13,12 @@ namespace {
 
 /// Larger tiles waste less on their margins but need more memory. A frame of CIF video is one tile.
 constexpr Size kBackgroundTile{352, 288};
-/// Faces are enlarged this many at a time and then blended in order, which bounds memory.
-constexpr std::size_t kFaceBatch = 32;
+/// Every network's granule divides it.
+constexpr int kTileStep = 8;
+/// Faces are estimated until their windows have this many pixels, and then blended in order, a
+/// tile at a time. Both bound memory.
+constexpr std::int64_t kFaceBatchPixels = 100'000;
+constexpr Size kFaceTile{96, 96};
 
 UpscalerOptions checked(UpscalerOptions options) {
   check_scale(options.scale);
@@ -37,17 +41,26 @@ UpscalerOptions checked(UpscalerOptions options) {
   return options;
 }
 
-float caution_for(float face_width) { return std::clamp((face_width - 32) / 12, 0.F, 1.F); }
+/// Whether a face's own result hides the background everywhere.
+bool hides_background(const FacePlan& plan, const ImageView& image) {
+  const Box all = as_box(whole(image.size()));
+  return plan.own_grid == 1 && shared_area(plan.box, all) == area_of(all) && !image.has_alpha();
+}
 
-/// The colour planes, enlarged by `method`, and then any alpha plane, interpolated.
-Planes enlarge_view(const LoadedMethod& method, const ImageView& view, const Similarity& to_frame,
-                    float caution) {
-  Planes high = method.enlarge(read_colour(view), to_frame, caution);
-  if (view.has_alpha()) {
-    const Kernel kernel = method.spec().name == "nearest" ? Kernel::nearest : Kernel::bicubic;
-    high.push_back(resize(read_planes(view).back(), size_of(high[0]), kernel));
+/// Whether `result`, which shows `shown` of the picture, is further from bicubic interpolation in
+/// `area` than one grey level, root mean square.
+bool differs_visibly(const ImageView& image, Rect area, const ImageView& result, Rect shown) {
+  const int scale = result.width() / shown.width;
+  auto allowance = static_cast<float>(pixel_count(size_of(area) * scale));
+  for (const Rect& strip : split_into_tiles(area, {kBackgroundTile.width, 8})) {
+    const Rect window = intersect(grow(strip, kernel_radius(Kernel::bicubic)), whole(image.size()));
+    const Plane smooth =
+        interpolate(luma(read_colour(image.crop(window))), scale).max(0.F).min(255.F);
+    const Plane actual = luma(read_colour(result.crop(relative_to(shown, strip) * scale)));
+    allowance -= (part(smooth, relative_to(window, strip) * scale) - actual).square().sum();
+    if (allowance < 0) return true;
   }
-  return high;
+  return false;
 }
 
 }  // namespace
@@ -60,144 +73,135 @@ Engine::Engine(UpscalerOptions options)
   }
 }
 
-FaceStatus Engine::status_for(float width, Size window) const {
-  if (!main_.model() || options_.strength == 0) return FaceStatus::interpolated;
-  if (!needs_faces()) return FaceStatus::enhanced;
-  const ModelInfo& info = main_.model()->info();
-  if (width > static_cast<float>(info.max_face)) return FaceStatus::too_large;
-  const bool fits = std::min(window.width, window.height) >= main_.method().smallest_side();
-  return fits && width >= static_cast<float>(info.min_face) ? FaceStatus::enhanced
-                                                            : FaceStatus::too_small;
+void Engine::assess(std::span<Face> faces, Size picture) const {
+  for (Face& face : faces) face.status = plan_face(main_, face, picture).status;
 }
 
-void Engine::assess(std::span<Face> faces, Size picture) const {
-  for (Face& face : faces) {
-    const float width = std::max(face.box.width, face.box.height / 2);
-    face.status = status_for(width, size_of(face_window(face.box, picture)));
-    if (face.status == FaceStatus::enhanced && main_.spec().family == MethodSpec::Family::patches &&
-        in_profile(face)) {
-      face.status = FaceStatus::profile;
+void Engine::render_background(const ImageView& image, std::span<const FacePlan> plans,
+                               Image& canvas, Rect area, const Workers& workers) const {
+  const int margin = image.has_alpha() ? kBleedReach : 0;
+  std::vector<ShrunkFace> shrunk;
+  for (const FacePlan& plan : plans) {
+    const Rect read = background().window_for(area, image.size(), margin);
+    if (plan.shrunk > 0 && !is_empty(intersect(plan.window, read)))
+      shrunk.emplace_back(image, plan, main_);
+  }
+  const int scale = options_.scale;
+  const std::vector<Rect> tiles = split_into_tiles(area, kBackgroundTile, kTileStep);
+  workers.for_each("enlarging", tiles.size(), [&](int i) {
+    const Rect window = background().window_for(tiles[i], image.size(), margin);
+    Planes low = read_colour(image.crop(window));
+    for (const ShrunkFace& face : shrunk) face.repair(low, window);
+    Planes high = background().enlarge(low);
+    if (image.has_alpha()) {
+      const Kernel kernel =
+          background().spec().name == "nearest" ? Kernel::nearest : Kernel::bicubic;
+      high.push_back(resize(read_planes(image.crop(window)).back(), size_of(high[0]), kernel));
+    }
+    const Rect target = relative_to(area, tiles[i]) * scale;
+    write_planes(high, relative_to(window, tiles[i]) * scale, canvas, target.x, target.y);
+  });
+}
+
+void Engine::render_faces(const ImageView& image, std::span<const FacePlan> plans, Image& canvas,
+                          Rect area, const Workers& workers) const {
+  struct Work {
+    const FacePlan* plan;
+    Rect visible;
+    Planes low = {};
+    Planes estimate = {};
+  };
+  const auto paint = [&](const Work& face, Rect tile) {
+    const FacePlan& plan = *face.plan;
+    const Planes high = main_.finish(face.low, face.estimate, relative_to(plan.window, tile));
+    const Rect place = relative_to(area, tile) * options_.scale;
+    if (hides_background(plan, image))
+      return write_planes(high, whole(size_of(place)), canvas, place.x, place.y);
+    blend_into(high, plan.own_grid * face_mask(plan.box, tile, options_.scale), place, canvas);
+  };
+  for (std::size_t next = 0; next < plans.size();) {
+    workers.report("enlarging faces",
+                   static_cast<double>(next) / static_cast<double>(plans.size()));
+    std::vector<Work> batch;
+    for (std::int64_t pixels = 0; next < plans.size() && pixels < kFaceBatchPixels; ++next) {
+      const FacePlan& plan = plans[next];
+      const Rect visible = intersect(intersect(mask_extent(plan.box), plan.window), area);
+      if (plan.own_grid == 0 || is_empty(visible)) continue;
+      batch.push_back({&plan, visible});
+      // At 8x, a small face's estimate is four times the size.
+      pixels += pixel_count(size_of(plan.window)) * (options_.scale > 4 ? 4 : 1);
+    }
+    workers.for_each(batch.size(), [&](int i) {
+      batch[i].low = read_colour(image.crop(batch[i].plan->window));
+      batch[i].estimate = main_.estimate(batch[i].low, batch[i].plan->subject);
+    });
+    for (const Work& face : batch) {
+      const std::vector<Rect> tiles = split_into_tiles(face.visible, kFaceTile);
+      workers.for_each(tiles.size(), [&](int i) { paint(face, tiles[i]); });
     }
   }
 }
 
-void Engine::render_background(const ImageView& image, Rect tile, std::span<const Face> faces,
-                               Image& canvas, Rect area) const {
-  // Faces too large for the face network are left to this one, but with caution.
-  std::vector<Box> large;
-  for (const Face& face : faces) {
-    const bool here =
-        face.status == FaceStatus::too_large && !is_empty(intersect(mask_extent(face.box), tile));
-    if (here && background().model()) large.push_back(face.box);
-  }
-
-  const int scale = options_.scale;
-  const int reach =
-      background().reach(large.empty() ? 0 : 1) + (image.has_alpha() ? kBleedReach : 0);
-  const Rect window =
-      intersect(snap_outward(grow(tile, reach), NetRuntime::kGranule), whole(image.size()));
-  const Rect own = relative_to(window, tile) * scale;
-  const Rect target = relative_to(area, tile) * scale;
-  const bool covered = std::ranges::any_of(
-      large, [&](const Box& box) { return intersect(enclose(box), tile) == tile; });
-  write_planes(enlarge_view(background(), image.crop(window), {}, covered ? 1 : 0), own, canvas,
-               target.x, target.y);
-  if (covered || large.empty()) return;
-  const Planes cautious = map_planes(background().enlarge(read_colour(image.crop(window)), {}, 1),
-                                     [&](const Plane& plane) { return part(plane, own); });
-  for (const Box& box : large) blend_face(cautious, tile, box, canvas, area);
+Image Engine::follow(const ImageView& image, Rect area, std::span<const FacePlan> plans,
+                     const Workers& workers) const {
+  Image canvas(size_of(area) * options_.scale, image.channels(), image.depth());
+  if (std::ranges::none_of(plans,
+                           [&](const FacePlan& plan) { return hides_background(plan, image); }))
+    render_background(image, plans, canvas, area, workers);
+  if (needs_faces()) render_faces(image, plans, canvas, area, workers);
+  return canvas;
 }
 
 Image Engine::render(const ImageView& image, Rect area, std::span<const Face> faces,
                      const Workers& workers, std::span<const float> opacities) const {
-  Image result(size_of(area) * options_.scale, image.channels(), image.depth());
-  const std::vector<Rect> tiles = split_into_tiles(area, kBackgroundTile, NetRuntime::kGranule);
-  workers.for_each("enlarging", tiles.size(),
-                   [&](int i) { render_background(image, tiles[i], faces, result, area); });
-  if (!needs_faces()) return result;
-
-  std::vector<const Face*> visible;
-  for (const Face& face : faces) {
-    if (face.status == FaceStatus::enhanced && !is_empty(intersect(mask_extent(face.box), area))) {
-      visible.push_back(&face);
-    }
-  }
-  const ModelInfo& info = main_.model()->info();
-  const Similarity to_low{1 / static_cast<float>(info.scale)};
-  std::vector<Planes> enlarged(std::min(kFaceBatch, visible.size()));
-  for (std::size_t first = 0; first < visible.size(); first += kFaceBatch) {
-    workers.report("enlarging faces",
-                   static_cast<double>(first) / static_cast<double>(visible.size()));
-    const auto batch =
-        std::span(visible).subspan(first, std::min(kFaceBatch, visible.size() - first));
-    workers.for_each(batch.size(), [&](int i) {
-      const Rect window = face_window(batch[i]->box, image.size());
-      const Similarity to_frame =
-          Similarity::fit(landmarks_of(relative_to(window, *batch[i])), info.landmarks);
-      enlarged[i] = main_.enlarge(read_colour(image.crop(window)), to_low.after(to_frame),
-                                  caution_for(batch[i]->box.width));
-    });
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      blend_face(enlarged[i], face_window(batch[i]->box, image.size()), batch[i]->box, result, area,
-                 opacities.empty() ? 1 : opacities[batch[i] - faces.data()]);
-    }
-  }
-  return result;
-}
-
-Result Engine::run_aligned(const ImageView& image, const Request& request,
-                           const Workers& workers) const {
-  require(request.boxes.empty(), "an aligned picture is one face, so it takes no boxes");
-  const Box all = as_box(whole(image.size()));
-  Similarity to_frame;
-  float width = 0;
-  if (main_.model()) {
-    // A crop of another size is taken to show the same view as the frame.
-    const ModelInfo& info = main_.model()->info();
-    const Box frame = as_box(whole(info.frame / info.scale));
-    const float zoom = std::sqrt(area_of(frame) / area_of(all));
-    to_frame = {zoom,
-                {(frame.width - zoom * all.width) / 2, (frame.height - zoom * all.height) / 2}};
-    width = face_width(info.landmarks) / static_cast<float>(info.scale) / zoom;
-    if (zoom == 1) width = static_cast<float>(info.min_face);
-  }
-
-  Result result;
-  result.faces.push_back({.box = all, .status = status_for(width, image.size())});
-  if (needs_faces() && result.faces[0].status == FaceStatus::enhanced) {
-    workers.report("enlarging", 0);
-    result.image =
-        to_image(enlarge_view(main_, image, to_frame, caution_for(width)), image.depth());
-  } else {
-    result.image = render(image, whole(image.size()), result.faces, workers);
-  }
-  if (request.crops) result.crops.emplace_back(result.image.view());
-  if (!request.picture) result.image = {};
-  return result;
+  std::vector<FacePlan> plans;
+  for (std::size_t i = 0; i < faces.size(); ++i)
+    plans.push_back(plan_face(main_, faces[i], image.size(), opacities.empty() ? 1 : opacities[i]));
+  return follow(image, area, plans, workers);
 }
 
 Result Engine::run(const ImageView& image, const Request& request, const Workers& workers) const {
   check_enlargeable(image.size(), image.channels() * bytes_per_sample(image.depth()),
                     request.picture ? options_.scale : 1);
-  if (request.aligned) return run_aligned(image, request, workers);
+  if (!options_.levels) return run_as_it_is(image, request, workers);
+  return run_as_it_is(Levels::of(image).applied_to(image), request, workers);
+}
 
+Result Engine::run_as_it_is(const ImageView& image, const Request& request,
+                            const Workers& workers) const {
+  const Rect all = whole(image.size());
   Result result;
-  if (!request.boxes.empty()) {
+  if (request.aligned) {
+    require(request.boxes.empty(), "an aligned picture is one face, so it takes no boxes");
+    result.faces = {{as_box(all)}};
+  } else if (!request.boxes.empty()) {
     result.faces = faces_in_boxes(request.boxes, image.size());
   } else if (needs_faces() || request.list_faces || request.crops) {
     result.faces = find_faces(image, workers);
   }
-  assess(result.faces, image.size());
-  if (request.picture) result.image = render(image, whole(image.size()), result.faces, workers);
-  if (request.crops) {
-    result.crops.resize(result.faces.size());
-    const Workers silent = workers.reporting_to({});
-    workers.for_each("cutting out faces", result.faces.size(), [&](int i) {
-      const Rect area = crop_area(result.faces[i], image.size());
-      result.crops[i] = request.picture ? Image(result.image.view().crop(area * options_.scale))
-                                        : render(image, area, result.faces, silent);
-    });
+  std::vector<FacePlan> plans;
+  for (Face& face : result.faces) {
+    plans.push_back(request.aligned ? plan_crop(main_, image.size())
+                                    : plan_face(main_, face, image.size()));
+    face.status = plans.back().status;
   }
+
+  if (request.picture) result.image = follow(image, all, plans, workers);
+  if (request.crops) result.crops.resize(result.faces.size());
+  if (!request.picture && !request.crops) return result;
+  const Workers silent = workers.reporting_to({});
+  (request.crops ? workers : silent).for_each("cutting out faces", result.faces.size(), [&](int i) {
+    Face& face = result.faces[i];
+    const Rect area = crop_area(face, image.size());
+    if (!request.picture) result.crops[i] = follow(image, area, plans, silent);
+    const ImageView shown =
+        request.picture ? result.image.view().crop(area * options_.scale) : result.crops[i].view();
+    if (request.picture && request.crops) result.crops[i] = Image(shown);
+    if (face.status == FaceStatus::enhanced &&
+        !differs_visibly(image, intersect(enclose(face.box), area), shown, area)) {
+      face.status = FaceStatus::unchanged;
+    }
+  });
   return result;
 }
 

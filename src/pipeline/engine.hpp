@@ -1,7 +1,7 @@
 #pragma once
 
 #include "facesr/upscaler.hpp"
-#include "pipeline/loaded_method.hpp"
+#include "pipeline/shrunk_face.hpp"
 
 namespace facesr {
 
@@ -11,8 +11,10 @@ class Engine {
   explicit Engine(UpscalerOptions options);
 
   Result run(const ImageView& image, const Request& request, const Workers& workers) const;
+  /// The same, leaving the levels to the caller.
+  Result run_as_it_is(const ImageView& image, const Request& request, const Workers& workers) const;
 
-  /// Enlarges `area` of the picture, given its faces as `assess` left them.
+  /// Enlarges `area` of the picture, given its faces.
   /// `opacities`, if given, has one for each face.
   Image render(const ImageView& image, Rect area, std::span<const Face> faces,
                const Workers& workers, std::span<const float> opacities = {}) const;
@@ -26,11 +28,13 @@ class Engine {
   const LoadedMethod& background() const { return background_ ? *background_ : main_; }
 
  private:
-  Result run_aligned(const ImageView& image, const Request& request, const Workers& workers) const;
-  /// `canvas` shows `area`, of which `tile` is a part.
-  void render_background(const ImageView& image, Rect tile, std::span<const Face> faces,
-                         Image& canvas, Rect area) const;
-  FaceStatus status_for(float width, Size window) const;
+  Image follow(const ImageView& image, Rect area, std::span<const FacePlan> plans,
+               const Workers& workers) const;
+  /// In each of these, `canvas` shows `area` of the picture.
+  void render_background(const ImageView& image, std::span<const FacePlan> plans, Image& canvas,
+                         Rect area, const Workers& workers) const;
+  void render_faces(const ImageView& image, std::span<const FacePlan> plans, Image& canvas,
+                    Rect area, const Workers& workers) const;
 
   UpscalerOptions options_;
   LoadedMethod main_;

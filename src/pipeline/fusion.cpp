@@ -1,8 +1,10 @@
 #include "facesr/fusion.hpp"
 
 #include "base/fail.hpp"
-#include "image/degradation.hpp"
+#include "image/camera.hpp"
 #include "image/gradient.hpp"
+#include "image/levels.hpp"
+#include "image/resample.hpp"
 #include "image/sharpness.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/frame_stack.hpp"
@@ -16,6 +18,8 @@ constexpr int kMostFrames = 1000;
 /// Input pixels that are solved for around the area, so that its rim is as good as its middle.
 constexpr int kSolvedMargin = 4;
 constexpr int kSolverSteps = 16;
+
+using Enlarge = std::function<Planes(const Planes&)>;
 
 /// A position of the pixel grid, in enlarged pixels. The network errs differently in a mirror.
 struct Refilming {
@@ -84,8 +88,7 @@ Plane from_evidence_alone(const Evidence& evidence, Plane estimate, float noise)
 float unexplained_variance(const Plane& enlarged, const Plane& recorded) {
   float least = INFINITY;
   for (const float blur : {0.F, 0.8F, 1.2F, 1.6F, 2.F, 2.4F, 3.F}) {
-    const Plane shrunk =
-        Degradation{.blur = blur}.shrinker(size_of(enlarged), kFusionScale)(enlarged);
+    const Plane shrunk = Camera{.blur = blur}.shrinker(size_of(enlarged), kFusionScale)(enlarged);
     least = std::min(least, (shrunk - recorded).square().mean());
   }
   return least;
@@ -94,7 +97,7 @@ float unexplained_variance(const Plane& enlarged, const Plane& recorded) {
 /// The network's picture, corrected by the evidence, is clean enough to be "filmed" again at other
 /// positions of the pixel grid. The network enlarges each; their mean is corrected once more.
 Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, const Plane& recorded,
-                              float noise, const LoadedMethod& network, const Workers& workers) {
+                              float noise, const Enlarge& enlarge, const Workers& workers) {
   const Plane first = luma(single);
   const float common_error = std::max(0.F, unexplained_variance(first, recorded) - noise * noise);
   const float variance =
@@ -106,7 +109,7 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
       map_planes(single, [&](const Plane& plane) -> Plane { return plane + correction; });
 
   const Size size = size_of(first);
-  const SeparableFilter sensor = Degradation().shrinker(size, kFusionScale);
+  const SeparableFilter sensor = Camera().shrinker(size, kFusionScale);
   Planes again(kRefilmings.size());
   workers.for_each("fusing", again.size(), [&](int i) {
     const Refilming& view = kRefilmings[i];
@@ -117,7 +120,7 @@ Plane from_evidence_and_prior(const Evidence& evidence, const Planes& single, co
     const Planes filmed = map_planes(corrected, [&](const Plane& plane) {
       return turned(sensor(crop_replicating(plane, {view.x, view.y, size.width, size.height})));
     });
-    again[i] = crop_replicating(turned(luma(network.enlarge(filmed))),
+    again[i] = crop_replicating(turned(luma(enlarge(filmed))),
                                 {-view.x, -view.y, size.width, size.height});
   });
   Plane mean = Plane::Zero(size.height, size.width);
@@ -162,18 +165,22 @@ Fusion Fuser::operator()(std::span<const ImageView> frames, const FusionRequest&
                 estimate_blur(recorded, stack.noise()),
                 stack.noise(),
                 stack.total_weight() > 1};
-  const LoadedMethod* network = prior_ ? &prior_->engine().main() : nullptr;
-  Planes high = network != nullptr ? network->enlarge(colour) : interpolate(colour, kFusionScale);
+  const Enlarge enlarge = [&](const Planes& low) {
+    if (!prior_) return interpolate(low, kFusionScale);
+    const LoadedMethod& network = prior_->engine().main();
+    return network.enlarge(low, plan_crop(network, size_of(area)).subject);
+  };
+  Planes high = enlarge(colour);
   if (fusion.frames_helped) {
     const Plane single = luma(high);
     const Evidence evidence(stack.observations(relative_to(searched, window), kFusionScale),
                             size_of(single), kFusionScale, fusion.blur);
     const Plane fused =
-        network != nullptr
-            ? from_evidence_and_prior(evidence, high, recorded, fusion.noise, *network, workers)
-            : from_evidence_alone(evidence, single, fusion.noise);
+        prior_ ? from_evidence_and_prior(evidence, high, recorded, fusion.noise, enlarge, workers)
+               : from_evidence_alone(evidence, single, fusion.noise);
     for (Plane& plane : high) plane += fused - single;
   }
+  if (options_.levels) Levels::of(frames[reference]).apply(high);
   fusion.image =
       Image(size_of(area) * kFusionScale, static_cast<int>(high.size()), frames[reference].depth());
   write_planes(high, relative_to(window, area) * kFusionScale, fusion.image, 0, 0);

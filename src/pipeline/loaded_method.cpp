@@ -2,7 +2,6 @@
 
 #include "base/fail.hpp"
 #include "image/resample.hpp"
-#include "pipeline/restraint.hpp"
 
 namespace facesr {
 
@@ -22,30 +21,38 @@ LoadedMethod::LoadedMethod(const MethodSpec& spec, std::optional<Model> model, i
   }
 }
 
-Planes LoadedMethod::enlarge(const Planes& low, const Similarity& to_frame, float caution) const {
-  if (strength_ == 0) return interpolate(low, scale_);
-  Planes high = method_->enlarge(low, to_frame);
+Planes LoadedMethod::estimate(const Planes& low, const Subject& subject) const {
+  return strength_ == 0 ? interpolate(low, scale_) : method_->enlarge(low, scale_, subject);
+}
+
+Planes LoadedMethod::finish(const Planes& low, const Planes& estimate, Rect area) const {
   const Size size = size_of(low[0]) * scale_;
-  if (size_of(high[0]) != size) high = resize(high, size, Kernel::lanczos);
-  if (const float held = restraint(caution); held > 0) restrain(low, held, high);
-  if (strength_ < 1) {
-    const Planes smooth = interpolate(low, scale_);
+  const auto resampled = [&](const Planes& planes, Kernel kernel) {
+    return size_of(planes[0]) == size
+               ? crop_replicating(planes, area * scale_)
+               : resampler(size_of(planes[0]), size, kernel).part(area * scale_)(planes);
+  };
+  Planes high = resampled(estimate, Kernel::lanczos);
+  if (strength_ > 0 && strength_ < 1) {
+    const Planes smooth = resampled(low, Kernel::bicubic);
     for (std::size_t c = 0; c < high.size(); ++c)
       high[c] = smooth[c] + strength_ * (high[c] - smooth[c]);
   }
   return high;
 }
 
-float LoadedMethod::restraint(float caution) const {
-  if (spec_->family != MethodSpec::Family::network || scale_ == 1) return 0;
-  return scale_ < model_->info().scale ? 1 : caution;
+Planes LoadedMethod::enlarge(const Planes& low, const Subject& subject) const {
+  Planes high = estimate(low, subject);
+  if (strength_ == 1 && size_of(high[0]) == size_of(low[0]) * scale_) return high;
+  return finish(low, high, whole(size_of(low[0])));
 }
 
-int LoadedMethod::reach(float caution) const {
+Rect LoadedMethod::window_for(Rect tile, Size picture, int margin) const {
   const bool resampled = model_ && model_->info().scale != scale_;
-  return std::max(method_->reach(), kernel_radius(Kernel::bicubic)) +
-         (resampled ? kernel_radius(Kernel::lanczos) : 0) +
-         (restraint(caution) > 0 ? kRestraintReach : 0);
+  const int reach = std::max(method_->reach(scale_), kernel_radius(Kernel::bicubic)) +
+                    (resampled ? kernel_radius(Kernel::lanczos) : 0);
+  return intersect(snap_outward(grow(tile, reach + margin), method_->granule(scale_)),
+                   whole(picture));
 }
 
 }  // namespace facesr

@@ -13,20 +13,23 @@ class LoadedMethod {
   /// Without a model, the bundled one.
   LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale, float strength);
 
-  /// `caution`, from 0 to 1, has a network held back by `restrain`. A smaller scale than the
-  /// network learned implies it.
-  Planes enlarge(const Planes& low, const Similarity& to_frame = {}, float caution = 0) const;
-  /// The margin that makes a tile come out as it would in the whole picture.
-  int reach(float caution) const;
+  /// The method's own result, at a scale that it knows. That may be far smaller than the final one.
+  Planes estimate(const Planes& low, const Subject& subject) const;
+  /// The final result for `area` of `low`, from its estimate.
+  Planes finish(const Planes& low, const Planes& estimate, Rect area) const;
+  Planes enlarge(const Planes& low, const Subject& subject = {}) const;
+
+  /// The part of a picture that makes `tile` come out as it would in the whole, given `margin`
+  /// more pixels for what is done first.
+  Rect window_for(Rect tile, Size picture, int margin = 0) const;
 
   const MethodSpec& spec() const { return *spec_; }
   const Method& method() const { return *method_; }
   /// Absent for interpolators.
   const std::optional<Model>& model() const { return model_; }
+  float strength() const { return strength_; }
 
  private:
-  float restraint(float caution) const;
-
   const MethodSpec* spec_;
   std::optional<Model> model_;
   std::unique_ptr<Method> method_;

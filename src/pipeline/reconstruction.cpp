@@ -1,25 +1,13 @@
 #include "pipeline/reconstruction.hpp"
 
+#include "image/camera.hpp"
 #include "image/gradient.hpp"
-#include "image/resample.hpp"
 
 namespace facesr {
-namespace {
-
-SeparableFilter camera_filter(Size size, int scale, float blur) {
-  // A cell of even width is centred by halving its ends. That, and bilinear sampling, blur by
-  // about this variance, which the lens need not supply.
-  constexpr float kBuiltInVariance = 0.25F + 1.F / 6;
-  std::vector<float> cell(scale + 1, 1 / static_cast<float>(scale));
-  cell.front() = cell.back() = cell.back() / 2;
-  return convolver(size, cell, -scale / 2)
-      .after(gaussian(size, std::sqrt(std::max(blur * blur - kBuiltInVariance, 0.05F))));
-}
-
-}  // namespace
 
 Evidence::Evidence(const std::vector<Observation>& observations, Size size, int scale, float blur)
-    : camera_(camera_filter(size, scale, blur)), camera_transposed_(camera_.transposed()) {
+    : camera_(Camera{.blur = blur}.response(size, scale)),
+      camera_transposed_(camera_.transposed()) {
   for (const auto& [x, y, value, weight] : observations) {
     if (!(x >= 0 && y >= 0 && x < static_cast<float>(size.width - 1) &&
           y < static_cast<float>(size.height - 1)))

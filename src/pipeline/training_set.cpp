@@ -9,6 +9,7 @@
 #include "image/resample.hpp"
 #include "methods/pairs.hpp"
 #include "model/limits.hpp"
+#include "net/restorer.hpp"
 
 namespace facesr {
 namespace {
@@ -18,6 +19,7 @@ using Family = MethodSpec::Family;
 /// A face may be enlarged this much to fill the frame before it is too soft to learn from.
 constexpr float kMostEnlargement = 1.25F;
 constexpr int kLargestScene = 1024;
+constexpr float kLargestNetworkFace = 480;
 
 void check_frame(Size frame, int scale) {
   const auto fits = [scale](int side) { return side >= 2 * scale && side <= kMaxFrameSide; };
@@ -28,6 +30,7 @@ void check_frame(Size frame, int scale) {
 
 /// The colours of `view` in 8 bits, shrunk by `zoom` if that is below one.
 Image shrunk(const ImageView& view, float zoom) {
+  if (zoom >= 1 && view.depth() == Depth::uint8 && !view.has_alpha()) return Image(view);
   const Planes colour = read_colour(view);
   if (zoom >= 1) return to_image(colour);
   const Box all = as_box(whole(view.size()));
@@ -46,7 +49,8 @@ TrainingSet::TrainingSet(int picture_count, const Source& source, const TrainOpt
           .method = options.method,
           .scale = options.scale,
           .frame = options.frame.value_or(spec_.frame / std::max(options.scale, 1) * options.scale),
-          .degradation = options.degradation,
+          .degradation =
+              options.degradation.empty() ? std::string(spec_.degradation) : options.degradation,
           .options = settings_.values(),
           .command = options.command,
           .data = options.data,
@@ -55,7 +59,7 @@ TrainingSet::TrainingSet(int picture_count, const Source& source, const TrainOpt
           spec_.name);
   check_scale(options.scale, 2);
   check_frame(info_.frame, info_.scale);
-  typical_degradation(options.degradation);
+  typical_camera(info_.degradation);
   info_.landmarks = standard_landmarks(info_.frame);
 
   constexpr int kBatch = 128;
@@ -110,7 +114,8 @@ std::vector<TrainingFace> TrainingSet::faces_of(const Image& picture,
   const float least =
       network ? 8.F * static_cast<float>(info_.scale) : frame_face / kMostEnlargement;
   // Larger faces would only be shrunk again for every sample.
-  const float most = std::max(frame_face * 2, 64.F * static_cast<float>(info_.scale));
+  const float most = network ? kLargestNetworkFace
+                             : std::max(frame_face * 2, 64.F * static_cast<float>(info_.scale));
   std::string reason = "no face of 40 pixels or more was found";
   for (const Face& face : find_faces(picture, workers, FaceSizes::large)) {
     if (face.box.width < least) {
@@ -119,8 +124,9 @@ std::vector<TrainingFace> TrainingSet::faces_of(const Image& picture,
     } else if (!network && in_profile(face)) {
       reason = "its face is in profile";
     } else {
-      const Rect area =
-          intersect(enclose(expand(face.box, network ? 3 : 2)), whole(picture.size()));
+      // A network also learns what is around a face, but not at the cost of a large one's memory.
+      const float view = network && face.box.width < most / 2 ? 3 : 2;
+      const Rect area = intersect(enclose(expand(face.box, view)), whole(picture.size()));
       Image crop = shrunk(picture.view().crop(area), most / face.box.width);
       const float zoom = static_cast<float>(crop.width()) / static_cast<float>(area.width);
       kept.push_back({std::move(crop), transformed(relative_to(area, face), zoom, {})});
@@ -154,7 +160,7 @@ void TrainingSet::keep_one_size(const std::vector<int>& origins) {
 void TrainingSet::describe_faces(const Workers& workers) {
   if (spec_.family == Family::network) {
     info_.min_face = 4;
-    info_.max_face = 96;
+    info_.max_face = Restorer(settings_, info_.scale).widest_face();
   } else if (!options_.aligned) {
     info_.min_face = 24 / info_.scale;
     info_.max_face = 200 / info_.scale;

@@ -7,11 +7,10 @@ namespace facesr {
 /// Muon (Jordan et al. 2024) on the hidden weights, and Adam on the rest.
 class Optimiser {
  public:
-  /// Muon's matrix products are done in `type`.
-  Optimiser(std::vector<TorchNetwork::Parameter> parameters, torch::Dtype type);
+  explicit Optimiser(const std::vector<TorchNetwork::Parameter>& parameters);
 
-  /// Applies and clears the gradients. `rate` is Muon's; `count` numbers the steps from 1.
-  void step(double rate, std::int64_t count);
+  /// Moves one parameter, by its index; others may move at the same time. `rate` is Muon's.
+  void step(int parameter, const torch::Tensor& gradient, double rate);
 
   void load(const ModelFile& checkpoint);
   void store(ModelFile& checkpoint) const;
@@ -20,11 +19,12 @@ class Optimiser {
   struct State {
     TorchNetwork::Parameter parameter;
     torch::Tensor momentum;
+    /// Adam's, with the number of steps that it has seen.
     torch::Tensor variance;
+    torch::Tensor count;
   };
 
   std::vector<State> states_;
-  torch::Dtype type_;
 };
 
 }  // namespace facesr

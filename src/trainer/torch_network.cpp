@@ -1,6 +1,5 @@
 #include "trainer/torch_network.hpp"
 
-#include <array>
 #include <cmath>
 
 namespace facesr {
@@ -9,69 +8,85 @@ namespace {
 /// Channels ordered (row, column, channel) become 2x2 blocks of pixels.
 torch::Tensor unfold(const torch::Tensor& features) {
   const auto size = features.sizes();
-  return features.permute({0, 2, 3, 1})
-      .reshape({size[0], size[2], size[3], 2, size[1] / 2})
+  return features.reshape({size[0], size[1], size[2], 2, size[3] / 2})
       .transpose(2, 3)
-      .reshape({size[0], 2 * size[2], 2 * size[3], size[1] / 4})
-      .permute({0, 3, 1, 2});
+      .reshape({size[0], 2 * size[1], 2 * size[2], size[3] / 4});
+}
+
+torch::Tensor portable_gate(const torch::Tensor& features) {
+  const auto halves = features.chunk(2, 3);
+  return halves[0] * halves[1] / (halves[1].abs() + 1);
 }
 
 }  // namespace
 
-TorchNetwork::TorchNetwork(Architecture architecture, torch::Device device)
-    : architecture_(std::move(architecture)) {
-  for (const Layer& layer : architecture_.layers) {
-    const bool starts_at_zero = layer.to == kOutput || layer.write == Layer::Write::add ||
-                                layer.write == Layer::Write::unfold_and_add;
-    const double spread = std::sqrt(1.0 / (layer.inputs * layer.kernel * layer.kernel));
-    const torch::Tensor weight = torch::randn(layer.weight_shape()) * (starts_at_zero ? 0 : spread);
-    parameters_.push_back({layer.name + ".weight", weight.to(device).requires_grad_(),
-                           layer.from != kInput && layer.to != kOutput});
-    parameters_.push_back(
-        {layer.name + ".bias", torch::zeros({layer.outputs}).to(device).requires_grad_(), false});
+TorchNetwork::TorchNetwork(std::span<const Graph> graphs, torch::Device device) {
+  for (const Graph& graph : graphs) {
+    for (const Layer& layer : graph.layers()) {
+      if (layers_.contains(layer.name)) continue;
+      const bool last = graph.is_output(layer.to);
+      const double spread = std::sqrt(1.0 / (layer.inputs * layer.kernel * layer.kernel));
+      const torch::Tensor weight =
+          torch::randn(layer.weight_shape()) * (last || layer.adds() ? 0 : spread);
+      const Entry entry{weight.to(device).requires_grad_(),
+                        torch::zeros({layer.outputs}).to(device).requires_grad_()};
+      layers_.emplace(layer.name, entry);
+      parameters_.push_back(
+          {layer.name + ".weight", entry.weight, !last && !graph.is_input(layer.from)});
+      parameters_.push_back({layer.name + ".bias", entry.bias, false});
+    }
   }
+  forget_transforms();
 }
 
-torch::Tensor TorchNetwork::detail(const torch::Tensor& low, torch::Dtype type) const {
-  std::array<torch::Tensor, kBufferCount> buffers;
-  buffers[kInput] = ((low - Architecture::kMidGrey) / Architecture::kInputUnit)
-                        .to(type)
-                        .contiguous(torch::MemoryFormat::ChannelsLast);
-  auto parameter = parameters_.begin();
-  for (const Layer& layer : architecture_.layers) {
-    const torch::Tensor weight = parameter++->value.to(type);
-    const torch::Tensor bias = parameter++->value.to(type);
-    torch::Tensor result =
-        torch::conv2d(buffers[layer.from], weight, bias, layer.stride, layer.padding());
+std::vector<torch::Tensor> TorchNetwork::run(const Graph& graph,
+                                             std::span<const torch::Tensor> inputs,
+                                             bool portable) const {
+  portable = portable || !device().is_cpu();
+  std::vector<torch::Tensor> maps(graph.map_count());
+  for (std::size_t i = 0; i < inputs.size(); ++i) maps[graph.inputs()[i]] = inputs[i].to(device());
+  for (const Layer& layer : graph.layers()) {
+    const auto& [weight, bias, transforms] = layers_.at(layer.name);
+    const torch::Tensor result =
+        !portable && cpu_operations::can_convolve(layer)
+            ? cpu_operations::convolve(layer, maps[layer.from], weight, bias, transforms)
+            : torch::conv2d(maps[layer.from].permute({0, 3, 1, 2}), weight, bias, layer.stride,
+                            layer.padding())
+                  .permute({0, 2, 3, 1});
+    torch::Tensor& target = maps[layer.to];
     switch (layer.write) {
       case Layer::Write::replace:
+        target = result;
         break;
       case Layer::Write::rectify:
-        result.relu_();
+        target = result.relu();
         break;
-      case Layer::Write::gate: {
-        const auto halves = result.chunk(2, 1);
-        result = halves[0] * halves[1] / (halves[1].abs() + 1);
+      case Layer::Write::gate:
+        target = portable ? portable_gate(result) : cpu_operations::gate(result);
         break;
-      }
       case Layer::Write::add:
-        result += buffers[layer.to];
+        target = target + result;
         break;
       case Layer::Write::unfold_and_add:
-        result = buffers[layer.to] + unfold(result);
+        target = target + unfold(result);
         break;
     }
-    buffers[layer.to] = result;
   }
-  return torch::pixel_shuffle(buffers[kOutput].to(torch::kFloat).contiguous(),
-                              architecture_.scale) *
-         Architecture::kDetailUnit;
+  std::vector<torch::Tensor> outputs;
+  for (const int map : graph.outputs()) outputs.push_back(maps[map]);
+  return outputs;
+}
+
+void TorchNetwork::forget_transforms() {
+  for (auto& [name, entry] : layers_)
+    entry.transforms = c10::make_intrusive<cpu_operations::Transforms>();
 }
 
 void TorchNetwork::load(const ModelFile& model) {
   for (const Parameter& parameter : parameters_) {
-    load_tensor(model, parameter.name, parameter.value);
+    if (model.contains(parameter.name)) load_tensor(model, parameter.name, parameter.value);
   }
+  forget_transforms();
 }
 
 void TorchNetwork::store(ModelFile& model, Precision precision) const {

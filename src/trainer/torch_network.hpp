@@ -1,35 +1,48 @@
 #pragma once
 
-#include <torch/types.h>
+#include <map>
+#include <span>
 
-#include "net/layers.hpp"
+#include "trainer/cpu_operations.hpp"
 
 namespace facesr {
 
-/// An `Architecture` that libtorch can differentiate.
+/// The parameters of some graphs, which libtorch can differentiate.
 class TorchNetwork {
  public:
   struct Parameter {
     std::string name;
     torch::Tensor value;
-    /// A weight matrix between two feature maps, as opposed to the head, the tail or a bias.
+    /// A weight between two feature maps, as opposed to a bias or one at an input or output.
     bool hidden;
   };
 
-  /// Starts as the identity: every residual path and the tail are zero.
-  TorchNetwork(Architecture architecture, torch::Device device);
+  /// Starts as the identity: every layer that adds or gives an output is zero.
+  TorchNetwork(std::span<const Graph> graphs, torch::Device device);
 
-  /// From a batch of RGB in grey levels to its missing detail, at high resolution.
-  /// The features are of `type`; the parameters and the result are always 32-bit.
-  torch::Tensor detail(const torch::Tensor& low, torch::Dtype type = torch::kFloat) const;
+  /// Inputs and outputs are shaped (picture, row, column, channel). Safe to call from many threads.
+  /// `portable` keeps to libtorch's own operations, as any device but the CPU does.
+  std::vector<torch::Tensor> run(const Graph& graph, std::span<const torch::Tensor> inputs,
+                                 bool portable = false) const;
 
-  std::vector<Parameter>& parameters() { return parameters_; }
+  const std::vector<Parameter>& parameters() const { return parameters_; }
+  torch::Device device() const { return parameters_[0].value.device(); }
+  /// To be called whenever the parameters' values change.
+  void forget_transforms();
+
+  /// Layers that the model lacks are left as they start, so a network can grow from a smaller one.
   void load(const ModelFile& model);
   void store(ModelFile& model, Precision precision) const;
 
  private:
-  Architecture architecture_;
-  std::vector<Parameter> parameters_;  // Each layer's weight, then its bias.
+  struct Entry {
+    torch::Tensor weight;
+    torch::Tensor bias;
+    c10::intrusive_ptr<cpu_operations::Transforms> transforms = {};
+  };
+
+  std::map<std::string, Entry> layers_;
+  std::vector<Parameter> parameters_;
 };
 
 void put_tensor(ModelFile& model, const std::string& name, const torch::Tensor& tensor,

@@ -76,8 +76,8 @@ TEST(Blend, TheMaskIsWholeOverTheBoxAndFadesToNothing) {
   const Box box{20, 20, 20, 24};
   const Rect window = face_window(box, {64, 64});
   Image canvas = to_image({Plane::Zero(256, 256)});
-  blend_face({Plane::Constant(window.height * 4, window.width * 4, 200)}, window, box, canvas,
-             whole({64, 64}));
+  blend_into({Plane::Constant(window.height * 4, window.width * 4, 200)}, face_mask(box, window, 4),
+             window * 4, canvas);
   const Plane result = read_planes(canvas)[0];
   EXPECT_EQ(part(result, enclose(box) * 4).minCoeff(), 200);
   EXPECT_EQ(part(result, mask_extent(box) * 4).sum(), result.sum());

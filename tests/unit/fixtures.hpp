@@ -37,6 +37,11 @@ inline Image sample(const std::string& name) {
   return read_picture(FACESR_SOURCE_DIR "/examples/" + name);
 }
 
+inline Image enlarged(const ImageView& image, const UpscalerOptions& options,
+                      const Request& request = {}) {
+  return Upscaler(options)(image, request).image;
+}
+
 /// A cartoon face whose tones and features vary with the seed, as aligned faces do.
 inline Image cartoon_face(Size size, int seed) {
   Random random(seed);

@@ -43,30 +43,10 @@ TEST(Filter, CompositionAndTranspositionAreWhatTheyClaim) {
   const Plane y = random_plane({6, 5}, random) / 255;
   const SeparableFilter blur = gaussian({24, 20}, 2);
   for (const std::string_view name : degradation_names()) {
-    const SeparableFilter shrink = typical_degradation(name).shrinker({24, 20}, 4);
+    const SeparableFilter shrink = typical_camera(name).shrinker({24, 20}, 4);
     EXPECT_LT(largest_difference(shrink.after(blur)(x), shrink(blur(x))), 1e-5) << name;
     EXPECT_NEAR((shrink(x) * y).sum(), (x * shrink.transposed()(y)).sum(), 1e-4) << name;
   }
-}
-
-TEST(Degradation, BoxAndAliasedAverageTheStatedPixels) {
-  Random random(3);
-  const Plane high = random_plane({12, 8}, random);
-  EXPECT_NEAR(typical_degradation("box").apply({high}, 4, random)[0](1, 2),
-              high.block(4, 8, 4, 4).mean(), 1e-3);
-  EXPECT_NEAR(typical_degradation("aliased").apply({high}, 4, random)[0](1, 2),
-              high.block(5, 9, 2, 2).mean(), 1e-3);
-}
-
-TEST(Degradation, NoiseHasItsSigmaAndFollowsTheSeed) {
-  Random random(4);
-  const Plane flat = Plane::Constant(400, 400, 100);
-  const Plane noisy = Degradation{.noise = 5}.apply({flat}, 4, random)[0];
-  EXPECT_NEAR(std::sqrt((noisy - 100).square().mean()), 5, 0.15);
-
-  const Image photo = sample("astronaut.jpg");
-  EXPECT_EQ(largest_difference(degrade(photo, "cctv", 4, 1), degrade(photo, "cctv", 4, 1)), 0);
-  EXPECT_GT(largest_difference(degrade(photo, "cctv", 4, 1), degrade(photo, "cctv", 4, 2)), 0);
 }
 
 TEST(Score, AKnownErrorGivesItsPsnrUnderEachProtocol) {

@@ -44,15 +44,18 @@ TEST(ModelFile, ANewerFormatAsksForAnUpdate) {
   EXPECT_THAT([&] { ModelFile::parse(bytes); }, fails_with(ErrorCode::bad_model, "update facesr"));
 }
 
-TEST(ModelFile, ANetworkInFormat1GivesThePictureThatItsReleaseGave) {
-  const Model model = Model::load(FACESR_SOURCE_DIR "/tests/data/format-1.safetensors");
-  const Image expected = read_picture(FACESR_SOURCE_DIR "/tests/data/format-1.png");
+TEST(ModelFile, ANetworkInAnEarlierFormatGivesThePictureThatItsReleaseGave) {
   const Image photo = sample("tiny.png");
-  EXPECT_EQ(model.file().format(), 1);
-  for (const Model& version : {model, Model::from_bytes(model.file().serialize())}) {
-    const Result result =
-        Upscaler({.model = version})(photo.view().crop({32, 20, 16, 16}), {.aligned = true});
-    EXPECT_LE(largest_difference(result.image, expected), NetRuntime::uses_bfloat16() ? 3 : 1);
+  for (const int format : {1, 2}) {
+    const std::string stem = FACESR_SOURCE_DIR "/tests/data/format-" + std::to_string(format);
+    const Model model = Model::load(stem + ".safetensors");
+    const Image expected = read_picture(stem + ".png");
+    EXPECT_EQ(model.file().format(), format);
+    for (const Model& version : {model, Model::from_bytes(model.file().serialize())}) {
+      const Result result = Upscaler({.model = version, .scale = model.info().scale})(
+          photo.view().crop({32, 20, 16, 16}), {.aligned = true});
+      EXPECT_LE(largest_difference(result.image, expected), NetRuntime::uses_bfloat16() ? 3 : 1);
+    }
   }
 }
 

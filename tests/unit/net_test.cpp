@@ -3,6 +3,7 @@
 #include "fixtures.hpp"
 #include "image/resample.hpp"
 #include "methods/method.hpp"
+#include "net/restorer.hpp"
 #include "net/runtime.hpp"
 #include "net/winograd.hpp"
 
@@ -51,19 +52,6 @@ void plain_layer(const Planes& input, const Layer& layer, const ModelFile& model
   }
 }
 
-Planes plain_network(const Planes& low, const Architecture& architecture, const ModelFile& model) {
-  std::array<Planes, kBufferCount> buffers;
-  buffers[kInput] = map_planes(low, [](const Plane& plane) -> Plane {
-    return (plane - Architecture::kMidGrey) / Architecture::kInputUnit;
-  });
-  for (const Layer& layer : architecture.layers)
-    plain_layer(buffers[layer.from], layer, model, buffers[layer.to]);
-  Planes high = interpolate(low, 4);
-  for (int c = 0; c < 48; ++c)
-    add_interleaved(Architecture::kDetailUnit * buffers[kOutput][c], 4, c % 16, high[c / 16]);
-  return high;
-}
-
 ModelFile random_weights(std::span<const Layer> layers) {
   Random random(2);
   ModelFile model({.method = "net"});
@@ -77,26 +65,58 @@ ModelFile random_weights(std::span<const Layer> layers) {
   return model;
 }
 
-void expect_like_plain_network(const Architecture& architecture, const ModelFile& model) {
-  const NetRuntime runtime(architecture, model);
-  const Image photo = sample("tiny.png");
-  for (const Rect area : {Rect{32, 20, 8, 12}, Rect{28, 12, 24, 32}, Rect{100, 24, 8, 12}}) {
-    const Planes low = read_planes(photo.view().crop(area));
-    Planes high = interpolate(low, 4);
-    runtime.add_detail(low, Plane::Ones(area.height, area.width), high);
-    const Planes expected = plain_network(low, architecture, model);
-    // bfloat16 keeps 8 bits of each feature.
-    for (int c = 0; c < 3; ++c)
-      EXPECT_LT(largest_difference(high[c], expected[c]), NetRuntime::uses_bfloat16() ? 3 : 0.01);
-  }
-}
-
 /// The planes of a matrix that has a row for each pixel.
 Planes planes_of(const Matrix& pixels, Size size) {
   Planes planes;
   for (const auto& channel : pixels.colwise())
     planes.emplace_back(channel.reshaped<Eigen::RowMajor>(size.height, size.width));
   return planes;
+}
+
+void expect_like_plain_graph(const NetRuntime& runtime, int index, const Graph& graph,
+                             const ModelFile& model, Size size) {
+  Random random(4);
+  std::vector<Planes> maps(graph.map_count());
+  const auto size_of_map = [&](int map) { return size / graph.map(map).stride; };
+  const auto pixels_of = [&](int map, float* data) {
+    return Matrix::Map(data, pixel_count(size_of_map(map)), graph.map(map).channels);
+  };
+  const auto fill = [&](NetRuntime::Maps inputs) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const int map = graph.inputs()[i];
+      auto pixels = pixels_of(map, inputs[i]);
+      pixels = random_matrix(rows_of(pixels), columns_of(pixels), random);
+      maps[map] = planes_of(pixels, size_of_map(map));
+    }
+    for (const Layer& layer : graph.layers())
+      plain_layer(maps[layer.from], layer, model, maps[layer.to]);
+  };
+  runtime.run(index, size, fill, [&](NetRuntime::Maps outputs) {
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const int map = graph.outputs()[i];
+      const Planes found = planes_of(pixels_of(map, outputs[i]), size_of_map(map));
+      for (std::size_t c = 0; c < found.size(); ++c) {
+        // bfloat16 keeps 8 bits of each feature.
+        EXPECT_LT(largest_difference(found[c], maps[map][c]),
+                  (NetRuntime::uses_bfloat16() ? 0.1 : 1e-3) * (1 + maps[map][c].abs().maxCoeff()));
+      }
+    }
+  });
+}
+
+void expect_every_route_like_a_plain_graph(std::string_view method, const Settings::Values& shape) {
+  const std::vector<Graph> graphs =
+      graphs_of(Restorer(Settings(find_method(method).options, shape), 4).routes());
+  std::vector<Layer> layers;
+  for (const Graph& graph : graphs) std::ranges::copy(graph.layers(), std::back_inserter(layers));
+  const ModelFile model = random_weights(layers);
+  const NetRuntime runtime(graphs, model);
+  for (const Size cells : {Size{1, 2}, Size{2, 1}, Size{1, 2}}) {
+    for (int i = 0; i < std::ssize(graphs); ++i) {
+      SCOPED_TRACE(graphs[i].layers().back().name);
+      expect_like_plain_graph(runtime, i, graphs[i], model, cells * graphs[i].granule());
+    }
+  }
 }
 
 void expect_like_plain_layer(const Layer& layer, Size size) {
@@ -108,9 +128,9 @@ void expect_like_plain_layer(const Layer& layer, Size size) {
   plain_layer(planes_of(pixels, size), layer, model, expected);
 
   std::vector<float> scratch(WinogradConvolution::scratch_bytes() / sizeof(float));
-  WinogradConvolution(layer, model.floats("layer.weight", layer.weight_shape()),
-                      model.floats("layer.bias", {layer.outputs}))
-      .run(pixels.data(), size, result.data(), scratch.data());
+  WinogradConvolution(layer, model.floats("layer.weight", layer.weight_shape()).data(),
+                      model.floats("layer.bias", {layer.outputs}).data())
+      .run(pixels.data(), size, 1, result.data(), scratch.data());
   const Planes found = planes_of(result, size);
   for (int c = 0; c < layer.written(); ++c)
     EXPECT_LT(largest_difference(found[c], expected[c]), 2e-4);
@@ -118,20 +138,34 @@ void expect_like_plain_layer(const Layer& layer, Size size) {
 
 }  // namespace
 
-TEST(NetRuntime, MatchesAPlainTwinAtSizesInAnyOrder) {
-  const Model model = Model::bundled("net-fast");
-  expect_like_plain_network({Settings(find_method("net-fast").options, model.info().options), 4},
-                            model.file());
+TEST(NetRuntime, MatchesAPlainTwinOnEveryRouteAtSizesInAnyOrder) {
+  expect_every_route_like_a_plain_graph("net-fast", {});
+  expect_every_route_like_a_plain_graph("net", {{"channels", "8"},
+                                                {"blocks", "2"},
+                                                {"branch-blocks", "2"},
+                                                {"deep-blocks", "1"},
+                                                {"deep-channels", "16"}});
 }
 
 TEST(NetRuntime, MatchesAPlainTwinAtWidthsThatOnlyOneDnnTakes) {
   for (const char* activation : {"relu", "gate"}) {
     SCOPED_TRACE(activation);
-    const Architecture architecture(
-        Settings(find_method("net-fast").options, {{"channels", "5"}, {"activation", activation}}),
-        4);
-    expect_like_plain_network(architecture, random_weights(architecture.layers));
+    expect_every_route_like_a_plain_graph("net-fast",
+                                          {{"channels", "5"}, {"activation", activation}});
   }
+}
+
+TEST(Restorer, HandsAFaceFromLevelToLevelWithoutAJump) {
+  const Restorer design(Settings(find_method("net").options, {}), 4);
+  float before = 0;
+  for (int step = 0; step < 900; ++step) {
+    const auto [level, share] = design.level_for(5 * std::pow(1.005F, static_cast<float>(step)));
+    const float now = static_cast<float>(level) + share;
+    EXPECT_GE(now, before);
+    EXPECT_LT(now, before + 0.06F);
+    before = now;
+  }
+  EXPECT_EQ(before, design.top_level());
 }
 
 TEST(Winograd, MatchesPlainConvolutionOnEveryInstructionSet) {
@@ -141,25 +175,27 @@ TEST(Winograd, MatchesPlainConvolutionOnEveryInstructionSet) {
     hwy::SetSupportedTargetsForTest(target);
     for (const Layer::Write write : {replace, rectify, gate, add}) {
       for (const Size size : {Size{1, 1}, Size{6, 9}, Size{27, 18}})
-        expect_like_plain_layer({"layer", kTrunk, kTrunkHidden, 8, 32, 3, 1, write}, size);
+        expect_like_plain_layer({"layer", 0, 1, 8, 32, 3, 1, write}, size);
     }
-    expect_like_plain_layer({"layer", kTrunk, kTrunkHidden, 8, 384, 3, 1, gate}, {14, 10});
+    expect_like_plain_layer({"layer", 0, 1, 8, 384, 3, 1, gate}, {14, 10});
   }
   hwy::SetSupportedTargetsForTest(0);
 }
 
-TEST(NetRuntime, NothingOutsideTheReceptiveRadiusMatters) {
+TEST(NetRuntime, NothingOutsideTheReachMatters) {
   const Model model = Model::bundled("net-fast");
-  const auto method =
-      find_method("net-fast")
-          .load(model.file(), Settings(find_method("net-fast").options, model.info().options));
-  Random random(1);
-  Plane plane = random_plane({48, 8}, random);
-  const Plane before = method->enlarge({plane}, {})[0];
-  plane.rightCols(24) = 0;
-  const Plane after = method->enlarge({plane}, {})[0];
-  EXPECT_LT((after - before).leftCols(4 * (24 - method->reach())).abs().maxCoeff(), 0.005);
-  EXPECT_GT((after - before).leftCols(4 * (28 - method->reach())).abs().maxCoeff(), 0.05);
+  const MethodSpec& spec = find_method("net-fast");
+  const auto method = spec.load(model.file(), Settings(spec.options, model.info().options));
+  for (const int scale : {1, 2, 4}) {
+    Random random(1);
+    Plane plane = random_plane({96, 8}, random);
+    const Plane before = method->enlarge({plane}, scale, {})[0];
+    plane.rightCols(48) = 0;
+    const Plane change = (method->enlarge({plane}, scale, {})[0] - before).abs();
+    const int zoom = width_of(change) / 96, reach = method->reach(scale);
+    EXPECT_LT(change.leftCols(zoom * (48 - reach)).maxCoeff(), 0.005) << scale;
+    EXPECT_GT(change.leftCols(zoom * (48 - reach / 2)).maxCoeff(), 0.05) << scale;
+  }
 }
 
 }  // namespace facesr

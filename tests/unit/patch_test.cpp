@@ -64,7 +64,7 @@ TEST(BackProjection, ReachesTheMinimumOfEquation34) {
   Random random(3);
   const Plane estimate = random_plane({24, 16}, random);
   const Plane low = random_plane({6, 4}, random);
-  const SeparableFilter shrink = typical_degradation("camera").shrinker({24, 16}, 4);
+  const SeparableFilter shrink = typical_camera("camera").shrinker({24, 16}, 4);
   const float c = 0.02F;
   const Plane best = back_project(estimate, low, shrink, c, 200);
   const Plane gradient = shrink.transposed()(Plane(shrink(best) - low)) + c * (best - estimate);

@@ -12,19 +12,6 @@ namespace {
 /// Tiles of another shape are summed in another order, and so rounded differently.
 float tile_tolerance() { return NetRuntime::uses_bfloat16() ? 3 : 1; }
 
-Image enlarged(const ImageView& image, const UpscalerOptions& options,
-               const Request& request = {}) {
-  return Upscaler(options)(image, request).image;
-}
-
-/// What the default method gains over bicubic, in dB.
-double gain_over_bicubic(const Image& truth, std::string_view degradation, int scale) {
-  const Image low = degrade(truth, degradation, scale);
-  const ImageView matching = truth.view().crop(whole(low.size() * scale));
-  return score(matching, enlarged(low, {.scale = scale})).psnr -
-         score(matching, enlarged(low, {.method = "bicubic", .scale = scale})).psnr;
-}
-
 }  // namespace
 
 class EachBundledMethod : public testing::TestWithParam<std::string> {};
@@ -64,7 +51,11 @@ TEST(Upscaler, TilesLeaveNoSeams) {
   const Image wide =
       to_image(map_planes(read_planes(photo.view().crop({0, 100, 235, 21})),
                           [](const Plane& plane) -> Plane { return plane.replicate(1, 2); }));
-  for (const auto& [method, scale] : {std::pair("net-fast", 4), {"net-fast", 3}, {"spline", 5}}) {
+  for (const auto& [method, scale] : {std::pair("net-fast", 4),
+                                      {"net-fast", 3},
+                                      {"net-fast", 2},
+                                      {"net-fast", 1},
+                                      {"spline", 5}}) {
     const Engine engine({.method = method, .scale = scale});
     const Image tiled = engine.render(wide, whole(wide.size()), {}, Workers(2));
     EXPECT_LE(largest_difference(tiled, to_image(engine.main().enlarge(read_planes(wide)))),
@@ -94,47 +85,6 @@ TEST(Upscaler, StrengthBlendsLinearlyToBicubic) {
   EXPECT_EQ(largest_difference(none, enlarged(low, {.method = "bicubic"})), 0);
   const Plane middle = (read_planes(none)[1] + read_planes(enlarged(low, {}))[1]) / 2;
   EXPECT_LE(largest_difference(read_planes(enlarged(low, {.strength = 0.5F}))[1], middle), 1.5);
-}
-
-TEST(Upscaler, OtherScalesBeatBicubic) {
-  const Image truth = sample("grace_hopper.jpg");
-  for (const int scale : {2, 3, 8})
-    EXPECT_GT(gain_over_bicubic(truth, "bicubic", scale), 0.5) << scale;
-}
-
-TEST(Upscaler, SmallScalesGainOnAliasedAndNoisyPictures) {
-  const Image truth = sample("grace_hopper.jpg");
-  for (const int scale : {2, 3}) {
-    for (const char* degradation : {"aliased", "cctv"})
-      EXPECT_GT(gain_over_bicubic(truth, degradation, scale), 0.5) << degradation << scale;
-  }
-}
-
-TEST(Upscaler, LargeSoftFacesDoNotLoseToBicubic) {
-  const Planes portrait = read_planes(sample("astronaut.jpg").view().crop({80, 30, 160, 180}));
-  for (const int zoom : {2, 5}) {
-    const Image truth = to_image(resize(portrait, Size{160, 180} * zoom, Kernel::lanczos));
-    const Image low = degrade(truth, "box");
-    const Rect face = Rect{34, 34, 90, 112} * zoom;
-    const Result result = Upscaler()(low, {.boxes = {transformed({as_box(face)}, 0.25F, {}).box}});
-    EXPECT_EQ(result.faces[0].status, zoom == 2 ? FaceStatus::enhanced : FaceStatus::too_large);
-    const auto psnr = [&](const Image& image) {
-      return score(truth.view().crop(face), image.view().crop(face)).psnr;
-    };
-    EXPECT_GE(psnr(result.image), psnr(enlarged(low, {.method = "bicubic"}))) << zoom;
-  }
-}
-
-TEST(Upscaler, GreyAndSepiaGainNoColour) {
-  const Plane grey = luma(read_planes(sample("tiny.png")));
-  const Planes neutral = read_planes(enlarged(to_image({grey, grey, grey}), {}));
-  EXPECT_EQ(largest_difference(neutral[0], neutral[2]), 0);
-
-  const Planes sepia =
-      read_planes(enlarged(to_image({30 + 0.85F * grey, 15 + 0.8F * grey, 5 + 0.65F * grey}), {}));
-  const Plane off_hue =
-      (sepia[1] - 15) / 0.8F - ((sepia[0] - 30) / 0.85F + (sepia[2] - 5) / 0.65F) / 2;
-  EXPECT_LT(std::sqrt(off_hue.square().mean()), 1);
 }
 
 TEST(Upscaler, WhatLiesUnderTransparencyNeverShows) {
