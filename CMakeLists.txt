@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(facesr VERSION 0.1.1 LANGUAGES C CXX
-        DESCRIPTION "Enlarges small faces and keeps them the same person")
+project(facesr VERSION 0.2.0 LANGUAGES C CXX
+        DESCRIPTION "Enlarges and restores faces and keeps them the same person")
 
 option(BUILD_SHARED_LIBS "Build libfacesr as a shared library" ON)
 option(FACESR_PROGRAM "Build the command-line program" ON)

@@ -78,7 +78,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   facesr::Cell cell{{}, argv[3], std::stoi(argv[4]), std::stoi(argv[5])};
-  for (const facesr::Input& input : facesr::find_inputs({argv[2]}))
+  for (const facesr::Input& input : facesr::find_inputs({argv[2]}, {}).inputs)
     cell.pictures.push_back(facesr::read_picture(input.path));
   const facesr::Work work = facesr::work_for(argv[1], cell);
   if (cell.count == 1) work();  // Short workloads are timed warm.

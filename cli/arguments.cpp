@@ -22,6 +22,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   upscale.output("A file, a folder or -; by default STEM_4x.png here");
   upscale.scale();
   upscale.methods(false);
+  upscale.levels();
   upscale.aligned();
   upscale.boxes("A face to use instead of detecting; may be repeated");
   upscale.path("--faces", a.faces, "Write each face here; without -o, nothing else")
@@ -48,6 +49,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
                     "The most frames to use for a face; 15 by default");
   fuse.clip_options();
   fuse->add_flag("--no-prior", a.no_prior, "Use the recorded pixels alone, with no learned detail");
+  fuse.levels();
   fuse.report();
   fuse.file_format();
 

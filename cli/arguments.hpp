@@ -32,6 +32,7 @@ struct Arguments {
   std::vector<Path> models;
   std::optional<int> scale;
   float strength = 1;
+  bool levels = false;
   bool aligned = false;
   bool photos = false;
   std::vector<Box> boxes;

@@ -136,6 +136,10 @@ void Command::report() {
   path("--report", a_->report, "Also write a self-contained HTML page")->type_name("FILE");
 }
 
+void Command::levels() {
+  app_->add_flag("--levels", a_->levels, "Stretch the tones of a dark or faded picture");
+}
+
 void Command::scale() {
   value("-s,--scale", a_->scale, parse_number<int>, "a whole number from 1 to 8",
         "From 1 to 8; 4 by default")

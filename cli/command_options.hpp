@@ -77,6 +77,7 @@ class Command {
   void methods(bool repeats);
   void report();
   void scale();
+  void levels();
   void boxes(const std::string& help);
   void size(const std::string& help);
   void protocol();

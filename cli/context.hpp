@@ -33,7 +33,11 @@ void become(const Arguments& arguments, const char* program);
 
 inline UpscalerOptions upscaler_options(const Arguments& arguments, const std::string& method,
                                         std::optional<Model> model = std::nullopt) {
-  return {method, std::move(model), arguments.scale.value_or(4), arguments.strength};
+  return {.method = method,
+          .model = std::move(model),
+          .scale = arguments.scale.value_or(4),
+          .strength = arguments.strength,
+          .levels = arguments.levels};
 }
 
 /// A JSON value as it is shown to a person.

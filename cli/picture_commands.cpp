@@ -103,7 +103,7 @@ void detect(const Context& context) {
 void fuse(const Context& context) {
   const Arguments& a = context.arguments;
   Console& console = context.console;
-  fuse_clip({file_options(context), a.frame, a.boxes, a.length, !a.no_prior, a.report},
+  fuse_clip({file_options(context), a.frame, a.boxes, a.length, !a.no_prior, a.levels, a.report},
             context.workers, [&](const Record& record) {
               if (console.account_for(record))
                 console.result(json_of(record), describe_fusion(record));

@@ -79,9 +79,9 @@ void bind_model(py::module_& module) {
 void bind_upscaler(py::module_& module) {
   using ModelOrPath = std::variant<std::monostate, Model, std::filesystem::path>;
   const auto create = [](const std::optional<std::string>& method, const ModelOrPath& given,
-                         int scale, float strength, int threads) {
+                         int scale, float strength, int threads, bool levels) {
     return without_gil([&] {
-      UpscalerOptions options{method.value_or(""), std::nullopt, scale, strength, threads};
+      UpscalerOptions options{method.value_or(""), std::nullopt, scale, strength, threads, levels};
       if (const auto* model = std::get_if<Model>(&given)) options.model = *model;
       if (const auto* path = std::get_if<std::filesystem::path>(&given))
         options.model = Model::load(*path);
@@ -123,7 +123,7 @@ void bind_upscaler(py::module_& module) {
   with_request("__call__", one, "image"_a, "Enlarges one picture.");
   with_request("batch", many, "images"_a, "Enlarges many pictures, spread over the threads.");
   type.def(py::init(create), "method"_a = py::none(), "model"_a = py::none(), "scale"_a = 4,
-           "strength"_a = 1.0, "threads"_a = 0)
+           "strength"_a = 1.0, "threads"_a = 0, "levels"_a = false)
       .def_property_readonly("method",
                              [](const Upscaler& upscaler) { return upscaler.options().method; })
       .def_property_readonly("scale",
@@ -131,7 +131,7 @@ void bind_upscaler(py::module_& module) {
       .def("__reduce__", [](const Upscaler& upscaler) {
         const auto& [method, model, scale, strength, threads, levels] = upscaler.options();
         return py::make_tuple(py::type::of<Upscaler>(),
-                              py::make_tuple(method, model, scale, strength, threads));
+                              py::make_tuple(method, model, scale, strength, threads, levels));
       });
 }
 
@@ -151,15 +151,15 @@ void bind_fuser(py::module_& module) {
   };
   py::class_<Fuser>(module, "Fuser",
                     "Joins consecutive frames of one face into one picture, four times the size.")
-      .def(py::init([](bool prior, int threads) {
-             return Fuser({prior, threads});
+      .def(py::init([](bool prior, int threads, bool levels) {
+             return Fuser({prior, threads, levels});
            }),
-           "prior"_a = true, "threads"_a = 0)
+           "prior"_a = true, "threads"_a = 0, "levels"_a = false)
       .def("__call__", fuse, "frames"_a, "reference"_a = py::none(), "box"_a = py::none(),
            py::kw_only(), "progress"_a = py::none())
       .def("__reduce__", [](const Fuser& fuser) {
-        return py::make_tuple(py::type::of<Fuser>(),
-                              py::make_tuple(fuser.options().prior, fuser.options().threads));
+        const auto& [prior, threads, levels] = fuser.options();
+        return py::make_tuple(py::type::of<Fuser>(), py::make_tuple(prior, threads, levels));
       });
 }
 

@@ -32,6 +32,7 @@ class Upscaler:
         scale: int = 4,
         strength: float = 1.0,
         threads: int = 0,
+        levels: bool = False,
     ) -> None: ...
     def __call__(
         self,
@@ -61,7 +62,7 @@ class Upscaler:
     def scale(self) -> int: ...
 
 class Fuser:
-    def __init__(self, prior: bool = True, threads: int = 0) -> None: ...
+    def __init__(self, prior: bool = True, threads: int = 0, levels: bool = False) -> None: ...
     def __call__(
         self,
         frames: Iterable[ArrayLike],

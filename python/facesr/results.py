@@ -37,7 +37,9 @@ class Face(NamedTuple):
     box: Box
     score: float
     landmarks: tuple[Point, ...] | None
-    status: Literal["detected", "enhanced", "interpolated", "too-small", "too-large", "profile"]
+    status: Literal[
+        "detected", "enhanced", "interpolated", "too-small", "too-large", "profile", "unchanged"
+    ]
 
 
 class Result(NamedTuple):

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/sha256.hpp"
 #include "face/boxes.hpp"
+#include "image/levels.hpp"
 #include "pipeline/engine.hpp"
 
 namespace facesr {
@@ -100,11 +101,22 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
       .aligned = job.aligned, .boxes = boxes_in_crop(job.boxes, crop), .list_faces = false};
   Tracker tracker;
   TrackLog log;
+  SteadyLevels levels;
   const auto plan = [&](const Frame& frame, double fraction_read) -> VideoSupport::Enlarge {
     item.workers.report("frames", fraction_read);
+    // The tracker sees the levelled frame too, since it finds few faces in a dark one.
+    std::shared_ptr<const Image> levelled;
+    if (engine.options().levels)
+      levelled = std::make_shared<Image>(
+          levels.advance(frame.image, frame.seconds).applied_to(frame.image));
+    const auto shown = [levelled](const Image& image) {
+      return (levelled ? *levelled : image).view();
+    };
     if (!tracking)
-      return [&](const Image& image) { return engine.run(image, untracked, silent).image; };
-    std::vector<TrackedFace> tracked = tracker.advance(frame.image, frame.seconds, silent);
+      return [&, shown](const Image& image) {
+        return engine.run_as_it_is(shown(image), untracked, silent).image;
+      };
+    std::vector<TrackedFace> tracked = tracker.advance(shown(frame.image), frame.seconds, silent);
     std::vector<Face> faces;
     std::vector<float> opacities;
     for (TrackedFace& one : tracked) {
@@ -113,13 +125,14 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
       opacities.push_back(one.presence);
     }
     log.add(tracked, frame);
-    return [&, faces, opacities](const Image& image) {
-      return engine.render(image, whole(image.size()), faces, silent, opacities);
+    return [&, shown, faces, opacities](const Image& image) {
+      return engine.render(shown(image), whole(image.size()), faces, silent, opacities);
     };
   };
   const Transcoded result =
       with_room_for_all_frames(job.files.clip, !job.boxes.empty(), [&](const ClipOptions& options) {
         tracker = {};
+        levels = {};
         log = TrackLog(crop.value_or(Rect{}));
         return video.transcode(item.input().path, options, output, plan, silent);
       });

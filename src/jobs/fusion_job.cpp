@@ -31,7 +31,7 @@ Json frames_of(const Shot& shot, const Fusion& fusion) {
 }
 
 Json fusion_provenance(const FusionJob& job, const Fuser& fuser) {
-  Json options{{"prior", job.prior}, {"length", job.length}};
+  Json options{{"prior", job.prior}, {"length", job.length}, {"levels", job.levels}};
   if (job.frame) options["frame"] = *job.frame;
   for (const Box& box : job.boxes) options["boxes"].push_back(json_of(Face{box})["box"]);
   options.update(json_of(job.files.clip));
@@ -58,7 +58,7 @@ class FusionRun {
         item_(item),
         record_(item.record),
         report_(report),
-        fuser_({job.prior, item.workers.threads()}),
+        fuser_({.prior = job.prior, .threads = item.workers.threads(), .levels = job.levels}),
         provenance_(fusion_provenance(job, fuser_)) {
     record_.details.update(provenance_);
   }

@@ -13,6 +13,7 @@ struct FusionJob {
   /// The most frames to fuse for a face.
   int length = 15;
   bool prior = true;
+  bool levels = false;
   std::filesystem::path report = {};
 };
 

@@ -28,21 +28,25 @@ Plane variation(std::initializer_list<Plane> planes, int radius) {
 
 /// A fixed `kSide` makes each row of a cell one vector.
 template <int kSide>
-void add_cells(const float* cell, int side, int stride, const DetailGain& gain, Planes& high) {
+void add_cells(const float* cells, int side, int stride, const DetailGain& gain, Planes& high) {
   using Row = Eigen::Array < float, 1, kSide, Eigen::RowMajor, 1, kSide<0 ? kMaxScale : kSide>;
-  const int area = side * side;
-  for (int y = 0; y < height_of(gain.luma) / stride; ++y) {
-    for (int x = 0; x < width_of(gain.luma) / stride; ++x, cell += 3 * area) {
-      const float luma_gain = kDetailUnit * gain.luma(y * stride, x * stride);
-      const float colour_gain = kDetailUnit * gain.colour(y * stride, x * stride);
-      for (int row = 0; row < side; ++row) {
-        const auto detail = [&](int c) { return Row::Map(cell + c * area + row * side, side); };
-        const Row common =
-            (luma_gain - colour_gain) * (kLumaWeights[0] * detail(0) + kLumaWeights[1] * detail(1) +
-                                         kLumaWeights[2] * detail(2));
-        for (int c = 0; c < std::ssize(high); ++c)
-          Row::Map(&high[c](y * side + row, x * side), side) += common + colour_gain * detail(c);
-      }
+  const int area = side * side, across = width_of(gain.luma) / stride;
+  for (int y = 0; y < height_of(high[0]); ++y) {
+    const float* cell = cells + std::ptrdiff_t{3} * area * across * (y / side) + y % side * side;
+    const float* luma_gains = &gain.luma(y / side * stride, 0);
+    const float* colour_gains = &gain.colour(y / side * stride, 0);
+    std::array<float*, 3> rows{};
+    for (std::size_t c = 0; c < high.size(); ++c) rows[c] = &high[c](y, 0);
+    for (int x = 0; x < across; ++x, cell += 3 * area) {
+      const Row red = Row::Map(cell, side), green = Row::Map(cell + area, side),
+                blue = Row::Map(cell + 2 * area, side);
+      const float colour_gain = kDetailUnit * colour_gains[x * stride];
+      const Row common = (kDetailUnit * luma_gains[x * stride] - colour_gain) *
+                         (kLumaWeights[0] * red + kLumaWeights[1] * green + kLumaWeights[2] * blue);
+      Row::Map(rows[0] + x * side, side) += common + colour_gain * red;
+      if (rows[1] == nullptr) continue;
+      Row::Map(rows[1] + x * side, side) += common + colour_gain * green;
+      Row::Map(rows[2] + x * side, side) += common + colour_gain * blue;
     }
   }
 }

@@ -5,6 +5,7 @@
 #include "base/sha256.hpp"
 #include "face/boxes.hpp"
 #include "facesr/facesr.hpp"
+#include "image/levels.hpp"
 #include "image/resample.hpp"
 #include "report/html.hpp"
 
@@ -23,6 +24,7 @@ std::string origin_of_detail(const Face& face, const Engine& engine) {
     return "Its fine detail was estimated from other people's faces. It was not recorded.";
   }
   if (face.status == FaceStatus::interpolated) return "It was interpolated: no detail was added.";
+  if (face.status == FaceStatus::unchanged) return "The model found nothing in it to restore.";
   const char* why = face.status == FaceStatus::too_small   ? "too small"
                     : face.status == FaceStatus::too_large ? "too large"
                                                            : "turned too far";
@@ -33,7 +35,7 @@ std::string origin_of_detail(const Face& face, const Engine& engine) {
 }
 
 std::string face_section(const std::string& id, int index, const ImageView& input,
-                         const Result& result, const Engine& engine) {
+                         const Result& result, const Engine& engine, const Levels& levels) {
   const Face& face = result.faces[index];
   const int scale = engine.options().scale;
   const Rect crop = crop_area(face, input.size());
@@ -41,7 +43,8 @@ std::string face_section(const std::string& id, int index, const ImageView& inpu
       intersect(crop, enclose(box_around(centre_of(as_box(crop)), kLargestShown, kLargestShown)));
   const ImageView enlarged =
       enlarged_face(result, index, input.size(), scale).crop(relative_to(crop, area) * scale);
-  const Planes low = read_colour(input.crop(area));
+  Planes low = read_colour(input.crop(area));
+  levels.apply(low);
   const Planes smooth = interpolate(low, scale);
   const Plane high = luma(read_colour(enlarged));
   const Plane misfit = luma(low) - resize(high, size_of(area));
@@ -79,6 +82,7 @@ Json provenance_of(const Engine& engine, const Request& request) {
        {{"method", options.method},
         {"scale", options.scale},
         {"strength", rounded(options.strength, 6)},
+        {"levels", options.levels},
         {"aligned", request.aligned},
         {"boxes", boxes}}},
       {"detector", detector_name()},
@@ -104,6 +108,8 @@ void add_picture_section(ReportFile& report, int number, const ImageView& input,
         id_of(index), 100 * box.x / all.width, 100 * box.y / all.height,
         100 * box.width / all.width, 100 * box.height / all.height, index);
   }
+  // Each face is shown beside its input with the same tones, so that only detail differs.
+  const Levels levels = engine.options().levels ? Levels::of(input) : Levels();
   const bool compared = !result.image.empty();
   const std::string before = html::data_url(input, kOverviewSide);
   append(fmt::format(
@@ -119,7 +125,7 @@ void add_picture_section(ReportFile& report, int number, const ImageView& input,
           : "Outside the faces, the picture was only interpolated.",
       result.faces.empty() ? "<p>No face was found.</p>" : ""));
   for (int index = 0; index < std::ssize(result.faces); ++index)
-    append(face_section(id_of(index), index, input, result, engine));
+    append(face_section(id_of(index), index, input, result, engine, levels));
 }
 
 void finish_upscale_report(ReportFile& report, const Json& provenance,

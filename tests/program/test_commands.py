@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from skimage.metrics import structural_similarity
 from support import (
     ASTRONAUT,
     HOPPER,
+    PROGRAM,
     ROOT,
     TINY,
     needs_yunet,
@@ -185,3 +187,21 @@ def test_align_puts_the_eyes_in_one_place():
     assert pixels("crops/a_00.png").shape == (128, 96, 3)
     first, second = (record["faces"][0]["landmarks"][:2] for record in records("detect", "crops"))
     assert np.abs(np.subtract(first, second)).max() < 6
+
+
+def test_a_resumed_run_keeps_its_degradation_and_seed():
+    portraits("faces", 6)
+    words = ["train", "faces", "--aligned", "-m", "net-fast"]
+    recipe = ["--channels", 4, "--batch", 8, "--steps", 60, "--degrade", "cctv", "--seed", 7]
+    run(*words, *recipe, "-o", "whole")
+    # The model cannot be saved over a folder that appears meanwhile, so the checkpoint stays.
+    command = [PROGRAM, *map(str, [*words, *recipe, "-o", "cut"])]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as cut:
+        cut.stderr.readline()
+        Path("cut").mkdir()
+        cut.communicate()
+    Path("cut").rmdir()
+    assert "--degrade cctv" in refusal(*words, "-o", "cut", "--resume", "--degrade", "box", code=2)
+    assert "--seed 7" in refusal(*words, "-o", "cut", "--resume", "--seed", 8, code=2)
+    run(*words, "-o", "cut", "--resume")
+    assert Path("cut").read_bytes() == Path("whole").read_bytes()
