@@ -24,10 +24,7 @@ all:
 demo:
 	scripts/install-packages.sh build video demo
 	$(MAKE) all
-	$(BUILD)/facesr upscale examples/tiny.png -m bicubic -o $(BUILD)/demo/before.png --overwrite
-	$(BUILD)/facesr upscale examples/tiny.png -o $(BUILD)/demo/after.png --overwrite
-	vips join $(BUILD)/demo/before.png $(BUILD)/demo/after.png $(BUILD)/demo/before-after.png vertical
-	@echo "Bicubic above, facesr below: $(BUILD)/demo/before-after.png"
+	scripts/demo.sh $(BUILD)
 
 # Every part, with the tests, the benchmarks and the Python module.
 development:

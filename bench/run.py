@@ -97,6 +97,16 @@ class Tables:
         """A 24-megapixel photo with 64 faces"""
         return self._upscale("photo", self.inputs.photo(6000, 4000, 64), True, False)
 
+    def scales(self) -> Rows:
+        """A 3-megapixel photo with 16 faces, at each scale"""
+        yield ["Method", "Threads", "Scale", "Python", "Command line", "Its MB"]
+        photo = self.inputs.photo(2124, 1416, 16)
+        for (method, threads), scale in product(self.cells, (1, 2, 4)):
+            work = partial(facesr.Upscaler(method, scale=scale, threads=threads), load(photo)[0])
+            words = ["upscale", photo, "-m", method, "-s", scale, "--threads", threads]
+            cost = in_program(*words, output=self.out, long=True)
+            yield [method, threads, scale, in_python(work, True), cost.milliseconds, cost.megabytes]
+
     def scaling(self) -> Rows:
         """The command line on ever larger photos with 64 faces, on all cores"""
         yield ["Megapixels", "Job", "Seconds", "Peak MB", "300 MB + 1.5 x pixels"]

@@ -27,6 +27,10 @@ class Run {
         workers_(workers),
         network_(task.graphs(), at::hasCUDA() ? torch::kCUDA : torch::kCPU),
         optimiser_(network_.parameters()) {
+    for (const auto& parameter : network_.parameters()) {
+      values_.push_back(parameter.value);
+      accumulators_.push_back(torch::autograd::impl::grad_accumulator(parameter.value));
+    }
     if (training.start != nullptr) network_.load(*training.start);
     if (training.resume) {
       optimiser_.load(*training.start);
@@ -56,8 +60,6 @@ class Run {
 
  private:
   void step() {
-    std::vector<torch::Tensor> values;
-    for (const auto& parameter : network_.parameters()) values.push_back(parameter.value);
     const int parts = task_.parts();
     std::vector<std::vector<torch::Tensor>> gradients(parts);
     workers_.for_each(parts, [&](int i) {
@@ -66,14 +68,14 @@ class Run {
       const torch::Tensor loss = task_.loss(network_, part, status_.fraction, random) / parts;
       require(std::isfinite(loss.item<float>()), "training diverged at step {}; try a lower --rate",
               status_.steps);
-      gradients[i] = torch::autograd::grad({loss}, values, {}, {}, false, /*allow_unused=*/true);
+      gradients[i] = torch::autograd::grad({loss}, values_, {}, {}, false, /*allow_unused=*/true);
     });
 
     ++status_.steps;
     const double rate = training_.settings.number("rate") *
                         std::min({1.0, static_cast<double>(status_.steps) / kWarmUpSteps,
                                   (1 - status_.fraction) / kCoolingShare});
-    workers_.for_each(values.size(), [&](int parameter) {
+    workers_.for_each(values_.size(), [&](int parameter) {
       torch::Tensor sum;
       for (const std::vector<torch::Tensor>& part : gradients) {
         const torch::Tensor& gradient = part[parameter];
@@ -112,6 +114,10 @@ class Run {
   const Workers& workers_;
   TorchNetwork network_;
   Optimiser optimiser_;
+  std::vector<torch::Tensor> values_;
+  /// libtorch makes these on demand and looks them up without a lock. Holding them for the whole
+  /// run is what lets several threads differentiate at once.
+  std::vector<std::shared_ptr<torch::autograd::Node>> accumulators_;
   NetTrainingStatus before_;
   NetTrainingStatus status_;
   Clock::time_point began_ = Clock::now();
