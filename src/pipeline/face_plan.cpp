@@ -29,7 +29,8 @@ FacePlan decided(FacePlan plan, const LoadedMethod& method, bool profile, float 
   } else {
     const float handed = handed_over(width, info.max_face);
     plan.own_grid = opacity * (1 - handed);
-    plan.shrunk = handed > 0 ? opacity : 0;
+    // The repair comes in early, so that what the own result fades to is already restored.
+    plan.shrunk = opacity * std::min(1.F, 5 * handed);
   }
   return plan;
 }

@@ -157,7 +157,7 @@ RestorationTask::Example RestorationTask::degrade(Planes high, const Route& rout
     // A clean picture is its own truth, whichever way it was shrunk: what is sharp stays as it is.
     example.truths.push_back(exit.scale == 1 && degradation.clean ? example.low
                              : exit.scale == scale
-                                 ? std::move(high)
+                                 ? high
                                  : resize(high, size * exit.scale, Kernel::lanczos));
   }
   return example;
@@ -210,6 +210,7 @@ std::vector<RestorationTask::Errors> RestorationTask::errors(const TorchNetwork&
   std::map<int, std::vector<Planes>> bases;
   for (Example& example : examples) {
     std::vector<float*> slots;
+    slots.reserve(inputs.size());
     for (const Tensor& input : inputs)
       slots.push_back(input[std::ssize(bases[0])].data_ptr<float>());
     write_inputs(example.low, slots);
@@ -298,6 +299,7 @@ std::string RestorationTask::validate(const TorchNetwork& network, const Workers
     }
   });
   std::vector<std::string> parts;
+  parts.reserve(gains.size());
   for (const auto& [scale, gain] : gains)
     parts.push_back(fmt::format("{:+.2f} dB at {}x", gain.first / gain.second, scale));
   return parts.empty() ? "the held-out faces are too small to score"

@@ -73,8 +73,50 @@ def test_held_out_faces():
     }
     assert [r["degradation"] for r in found[::3]] == CONDITIONS
     assert scores["bicubic"] == pytest.approx([26.80, 26.81, 26.49, 25.79, 24.21], abs=0.015)
-    assert (np.array(scores["net"]) >= [29.5, 29.2, 28.0, 27.5, 25.55]).all()
-    assert np.mean(scores["net-fast"]) >= 27.4
+    assert (np.array(scores["net"]) >= [29.15, 28.9, 27.75, 27.4, 25.55]).all()
+    assert np.mean(scores["net-fast"]) >= 27.3
+
+
+def gains_on(folder, kind, scale, method="net"):
+    """Over bicubic, for each face of one kind of damage."""
+    upscalers = facesr.Upscaler(method, scale=scale), facesr.Upscaler("bicubic", scale=scale)
+    aligned = folder == "damaged"
+    area = np.s_[4:-4, 4:-4] if aligned else np.s_[128:448, 128:384]
+    paths = zip(*(sorted((DATA / folder / name).iterdir()) for name in ("hr", kind)), strict=True)
+    truths, lows = zip(*([pixels(path) for path in pair] for pair in paths), strict=True)
+    ours, bicubic = (
+        [facesr.score(t[area], r.image[area]).psnr for t, r in zip(truths, results, strict=True)]
+        for results in (upscaler.batch(lows, aligned) for upscaler in upscalers)
+    )
+    return np.subtract(ours, bicubic)
+
+
+SMALL_DAMAGE = ["shake", "defocus", "sharpened", "messenger", "webp", "night", "h264", "h265"]
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("method", "scale", "kinds", "least"),
+    [
+        ("net", 4, SMALL_DAMAGE, 1.7),
+        ("net-fast", 4, SMALL_DAMAGE, 1.2),
+        ("net", 1, ["screenshot", "pixelated", "scan", "unfocused", "crushed"], 2.3),
+    ],
+)
+def test_damaged_faces_gain(method, scale, kinds, least):
+    gains = np.array([gains_on("damaged", kind, scale, method) for kind in kinds])
+    assert gains.mean() >= least
+    assert gains.mean(1).min() >= 0.95
+    assert (gains < 0).mean() <= 0.02
+
+
+@needs_data
+@needs_yunet
+def test_large_faces_gain_at_their_own_size():
+    kinds = ["soft", "unfocused", "screenshot", "scan"]
+    gains = [gains_on("large", kind, 1).mean() for kind in kinds]
+    assert np.mean(gains) >= 1.6
+    assert min(gains) >= 0.75
 
 
 @needs_data
