@@ -102,7 +102,7 @@ TEST(Trainer, OurOperationsHaveLibtorchsValuesAndGradientsOnEveryInstructionSet)
 TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
   std::vector<TrainingFace> pictures = cartoons();
   const Settings settings(find_method("net-fast").options,
-                          {{"channels", "8"}, {"steps", "100"}, {"batch", "9"}});
+                          {{"channels", "8"}, {"steps", "160"}, {"batch", "9"}, {"rate", "0.02"}});
   const ModelInfo info{.method = "net-fast",
                        .min_face = 4,
                        .max_face = 96,
@@ -125,7 +125,7 @@ TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
     const Task& task;
   };
   training.on_checkpoint = [&](const ModelFile& checkpoint, const NetTrainingStatus& status) {
-    if (status.steps == 70) midway = ModelFile::parse(checkpoint.serialize());
+    if (status.steps == 130) midway = ModelFile::parse(checkpoint.serialize());
   };
   const Model model =
       Model::from_bytes(train_network(Quiet(task), training, Workers(2)).serialize());
