@@ -80,9 +80,9 @@ void Engine::assess(std::span<Face> faces, Size picture) const {
 void Engine::render_background(const ImageView& image, std::span<const FacePlan> plans,
                                Image& canvas, Rect area, const Workers& workers) const {
   const int margin = image.has_alpha() ? kBleedReach : 0;
+  const Rect read = background().window_for(area, image.size(), margin);
   std::vector<ShrunkFace> shrunk;
   for (const FacePlan& plan : plans) {
-    const Rect read = background().window_for(area, image.size(), margin);
     if (plan.shrunk > 0 && !is_empty(intersect(plan.window, read)))
       shrunk.emplace_back(image, plan, main_);
   }
