@@ -42,6 +42,7 @@ test: development
 lint: development
 	scripts/install-packages.sh lint
 	clang-format --dry-run --Werror $(SOURCES)
+	NODE_PATH=/usr/share/nodejs eslint --format unix src/web
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	PYTHONPATH= $(VENV)/bin/mypy

@@ -16,6 +16,7 @@ import numpy as np
 import peers
 from inputs import Inputs
 from numpy.typing import NDArray
+from page import on_page
 from PIL import Image
 from timing import in_cpp, in_program, in_python
 
@@ -106,6 +107,16 @@ class Tables:
             words = ["upscale", photo, "-m", method, "-s", scale, "--threads", threads]
             cost = in_program(*words, output=self.out, long=True)
             yield [method, threads, scale, in_python(work, True), cost.milliseconds, cost.megabytes]
+
+    def page(self) -> Rows:
+        """From a drop on the page until it shows, at the scale that the page picks"""
+        yield ["Photo", "Threads", "Scale", "Library", "First face", "Whole picture"]
+        photos = [(160, 120, 2), (1224, 816, 16), (4240, 2832, 16)]
+        for (width, height, faces), threads in product(photos, self.a.threads):
+            photo = self.inputs.photo(width, height, faces)
+            scale, *times = on_page(photo, threads)
+            work = partial(facesr.Upscaler(scale=scale, threads=threads), load(photo)[0])
+            yield [f"{width}x{height}", threads, scale, in_python(work), *map(float, times)]
 
     def scaling(self) -> Rows:
         """The command line on ever larger photos with 64 faces, on all cores"""

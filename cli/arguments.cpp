@@ -5,13 +5,10 @@
 #include "command_options.hpp"
 #include "console.hpp"
 #include "facesr/facesr.hpp"
+#include "jobs/fusion_job.hpp"
 
 namespace facesr::cli {
 namespace {
-
-/// Leaves room to count a shot's frames past it.
-constexpr int kLastFrame = 1'000'000'000;
-constexpr int kLongestShot = 255;
 
 std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   const Operands pictures{"INPUT", "Files or folders; - for standard input"};
@@ -35,6 +32,23 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   upscale.file_format();
   upscale->add_flag("--lossless", a.lossless, "Encode video without loss");
 
+  Command serve(app, a, "serve", "Open a page in the browser to drop photos and clips on",
+                {"", "", 0, 0});
+  serve.whole_number("--port", a.serve.port, 0, 65535, "By default, and with 0, a free one");
+  serve->add_flag("--no-open", a.serve.no_open, "Only print the page's address");
+  const auto positive = [](std::string_view text) {
+    const std::optional<double> number = parse_number<double>(text);
+    return number > 0 && number <= 1e6 ? number : std::nullopt;
+  };
+  serve
+      .value("--space", a.serve.gigabytes, positive, "a number above 0",
+             "The most that uploads and results may take in the temporary folder; 32 by default")
+      ->type_name("GB");
+  serve
+      .value("--idle", a.serve.idle_minutes, positive, "a number above 0",
+             "Stop once no page has been open for this long")
+      ->type_name("MINUTES");
+
   Command detect(app, a, "detect", "List the faces in pictures, or the tracks in videos", pictures);
   detect.page();
   detect.clip_options();
@@ -42,10 +56,10 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   Command fuse(app, a, "fuse", "Join the frames of each face in a clip into one better picture",
                {"VIDEO", "A video, or a folder of stills", 1, 1});
   fuse.output("A folder; or a picture, for one face")->required();
-  fuse.whole_number("--frame", a.frame, 0, kLastFrame,
+  fuse.whole_number("--frame", a.frame, 0, FusionJob::kLastFrame,
                     "Fuse at this frame, from 0, instead of each track's best");
   fuse.boxes("Enlarge exactly this part of that frame, without detecting");
-  fuse.whole_number("--length", a.length, 1, kLongestShot,
+  fuse.whole_number("--length", a.length, 1, FusionJob::kLongestShot,
                     "The most frames to use for a face; 15 by default");
   fuse.clip_options();
   fuse->add_flag("--no-prior", a.no_prior, "Use the recorded pixels alone, with no learned detail");
@@ -101,7 +115,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   Command info(app, a, "info", "Describe this build, or a model",
                {"MODEL", "A model file, or a method with a bundled model", 0, 1});
 
-  return {upscale, detect, fuse, train, eval, degrade, score, align, info};
+  return {upscale, serve, detect, fuse, train, eval, degrade, score, align, info};
 }
 
 /// False if the words name no command.
@@ -141,7 +155,8 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   app.set_version_flag("--version", fmt::format("facesr {}", version()));
   app.require_subcommand(0, 1);
   app.footer(
-      "Start with `facesr upscale photo.jpg`. `facesr COMMAND --help` lists a command's options.");
+      "Start with `facesr serve` or `facesr upscale photo.jpg`. `facesr COMMAND --help` lists a "
+      "command's options.");
   const std::vector<Command> commands = declare_commands(app, arguments);
   try {
     if (read_words(app, commands, arguments)) return arguments;

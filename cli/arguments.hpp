@@ -10,6 +10,7 @@
 #include "facesr/face.hpp"
 #include "facesr/quality.hpp"
 #include "io/clip.hpp"
+#include "server/serve.hpp"
 
 namespace facesr::cli {
 
@@ -54,6 +55,8 @@ struct Arguments {
   bool resume = false;
   std::string data;
   std::string licence;
+
+  ServeOptions serve;
 
   bool json = false;
   bool quiet = false;

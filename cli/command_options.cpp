@@ -40,12 +40,14 @@ class OperandHelp final : public CLI::Formatter {
   explicit OperandHelp(Operands operands) : operands_(std::move(operands)) {}
 
   std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    if (operands_.most == 0) return fmt::format("Usage: {} [OPTIONS]\n", name);
     const std::string operands = operands_.name + (operands_.most == Operands::kAny ? "..." : "");
     return fmt::format("Usage: {} [OPTIONS] {}\n", name,
                        operands_.least == 0 ? "[" + operands + "]" : operands);
   }
 
   std::string make_positionals(const CLI::App* /*app*/) const override {
+    if (operands_.most == 0) return {};
     return fmt::format("\nPositionals:\n  {:{}}{}\n", operands_.name, get_column_width() - 2,
                        operands_.help);
   }
@@ -82,7 +84,8 @@ std::vector<std::string> Command::leftovers() const {
 void Command::check_operand_count(const std::vector<std::string>& words) const {
   require(words.size() >= operands_.least, "{} needs {}", app_->get_name(), operands_.name);
   require(words.size() <= operands_.most, "{} takes only {}, but was given {}: '{}'",
-          app_->get_name(), operands_.name, words.size(), fmt::join(words, "', '"));
+          app_->get_name(), operands_.most > 0 ? operands_.name : "options", words.size(),
+          fmt::join(words, "', '"));
 }
 
 CLI::Option* Command::path(const std::string& names, Arguments::Path& target,

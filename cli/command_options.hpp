@@ -5,7 +5,7 @@
 
 #include "arguments.hpp"
 #include "base/fail.hpp"
-#include "values.hpp"
+#include "jobs/values.hpp"
 
 namespace facesr::cli {
 

@@ -36,9 +36,9 @@ int run(int argc, char** argv, const Parts& parts) try {
   require(!arguments.json || arguments.output != "-",
           "--json and `-o -` both need standard output");
   const std::map<std::string_view, void (*)(const Context&)> commands{
-      {"upscale", upscale}, {"detect", detect}, {"fuse", fuse},
-      {"degrade", degrade}, {"align", align},   {"eval", eval},
-      {"score", score},     {"train", train},   {"info", info}};
+      {"upscale", upscale}, {"detect", detect}, {"fuse", fuse},   {"degrade", degrade},
+      {"align", align},     {"eval", eval},     {"score", score}, {"train", train},
+      {"info", info},       {"serve", serve}};
   commands.at(arguments.command)(
       {arguments, console, Workers(arguments.threads, console.progress()), parts});
   return console.finish();

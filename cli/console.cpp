@@ -9,7 +9,6 @@
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
-#include "io/glib_string.hpp"
 
 namespace facesr::cli {
 namespace {
@@ -29,18 +28,6 @@ std::string printable(std::string_view text) {
     shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return shown;
-}
-
-std::string shell_line(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) {
-    const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
-      return g_ascii_isalnum(c) || std::string_view("-_./,=:").find(c) != std::string_view::npos;
-    });
-
-    line += (line.empty() ? "" : " ") + (plain ? word : take_string(g_shell_quote(word.c_str())));
-  }
-  return line;
 }
 
 Console::Console(bool json, bool quiet)

@@ -62,7 +62,4 @@ class Console {
 /// The text with control characters made visible, so that a file's name cannot drive the terminal.
 std::string printable(std::string_view text);
 
-/// The words as a shell would take them back.
-std::string shell_line(const std::vector<std::string>& words);
-
 }  // namespace facesr::cli

@@ -28,6 +28,9 @@ void score(const Context& context);
 void train(const Context& context);
 void info(const Context& context);
 
+// serve_command.cpp
+void serve(const Context& context);
+
 /// Replaces this program by the one of that name beside it. Returns only if there is none.
 void become(const Arguments& arguments, const char* program);
 

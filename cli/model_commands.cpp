@@ -1,9 +1,9 @@
 #include <fmt/ranges.h>
 
-#include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "context.hpp"
 #include "facesr/facesr.hpp"
+#include "report/shell.hpp"
 
 namespace facesr::cli {
 namespace {
@@ -13,10 +13,6 @@ std::string as_lines(const Json& object) {
   for (const auto& [key, value] : object.items())
     text += fmt::format("{:12} {}\n", key, text_of(value));
   return text;
-}
-
-bool is_bundled(std::string_view method) {
-  return !embedded_file(fmt::format("{}.safetensors", method)).empty();
 }
 
 /// A lone folder's own name. Any list of names is likely a list of people.
@@ -113,16 +109,13 @@ void info(const Context& context) {
     const Upscaler proof_that_it_loads(upscaler_options(a, "", model));
     return console.answer(json_of(model), as_lines(json_of(model)));
   }
-  Json build{{"version", version()},
-             {"detector", detector_name()},
-             {"threads", context.workers.threads()}};
-  std::string text = as_lines(build) + "methods\n";
-  for (const MethodSpec& spec : method_table()) {
-    const bool ready = spec.family == MethodSpec::Family::interpolator || is_bundled(spec.name);
-    build["methods"].push_back(
-        {{"name", spec.name}, {"summary", spec.summary}, {"needs_training", !ready}});
-    text += fmt::format("  {:13}{}{}\n", spec.name, spec.summary,
-                        ready ? "" : "; needs `facesr train`");
+  const Json build = json_of_build(context.workers.threads());
+  Json facts = build;
+  facts.erase("methods");
+  std::string text = as_lines(facts) + "methods\n";
+  for (const Json& method : build["methods"]) {
+    text += fmt::format("  {:13}{}{}\n", text_of(method["name"]), text_of(method["summary"]),
+                        method["needs_training"] == true ? "; needs `facesr train`" : "");
   }
   console.answer(build, text);
 }

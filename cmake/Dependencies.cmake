@@ -26,6 +26,7 @@ if(FACESR_PROGRAM)
   find_package(CLI11 REQUIRED)
   pkg_check_modules(files REQUIRED IMPORTED_TARGET
     vips-cpp lcms2 libjpeg libexif libtiff-4 libisal pugixml zlib)
+  pkg_check_modules(server REQUIRED IMPORTED_TARGET cpp-httplib libarchive)
   pkg_check_modules(ffmpeg IMPORTED_TARGET libavformat libavcodec libavfilter libavutil)
   find_package(Torch QUIET)
 endif()

@@ -1,6 +1,7 @@
-# facesr_embed(TARGET NAME PATH [NAME PATH]...) builds files into TARGET, for embedded_file().
+# facesr_embed(TARGET FUNCTION NAME PATH [NAME PATH]...) builds files into TARGET, and defines
+# std::string_view facesr::FUNCTION(std::string_view name) to look them up.
 # The assembler's .incbin takes megabytes in an instant, where a C array would take minutes.
-function(facesr_embed target)
+function(facesr_embed target function)
   set(definitions "")
   set(lookups "")
   set(paths "")
@@ -16,13 +17,15 @@ function(facesr_embed target)
     string(APPEND lookups "  if (name == \"${name}\") return {${symbol}, ${symbol}_end};\n")
     list(APPEND paths "${path}")
   endwhile()
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-#include "base/embedded.hpp"
+#include <string_view>
 
 @definitions@
-std::string_view facesr::embedded_file(std::string_view name) {
+namespace facesr {
+std::string_view @function@(std::string_view name) {
 @lookups@  return {};
+}
 }
 ]])
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})

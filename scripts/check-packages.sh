@@ -24,6 +24,8 @@ cpack --config "$build/CPackConfig.cmake" -B debs >/dev/null
 for deb in debs/*.deb; do dpkg-deb --extract "$deb" root; done
 root/usr/bin/facesr upscale photo.png -o packaged.png
 cmp installed.png packaged.png
+desktop-file-validate root/usr/share/applications/facesr.desktop
+root/usr/bin/facesr serve --no-open --idle 0.01 | grep '^http://127.0.0.1:'
 depends=$(dpkg-deb --field debs/facesr_*.deb Depends)
 [[ $depends == *libvips* && $depends != *libavcodec* && $depends != *libtorch* ]]
 

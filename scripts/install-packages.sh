@@ -10,12 +10,12 @@ declare -A groups=(
   [trainer]="libtorch-dev"
   [demo]="libvips-tools"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev python3-dev python3-venv ffmpeg
-    libimage-exiftool-perl chromium dpkg-dev file git time"
-  [lint]="clang-format clang-tidy libomp-dev"
+    libimage-exiftool-perl chromium curl desktop-file-utils dpkg-dev file git time"
+  [lint]="clang-format clang-tidy libomp-dev eslint"
   [sanitize]="clang libclang-rt-dev libomp-dev"
 )
 groups[build]="${groups[library]} libvips-dev libcli11-dev libexif-dev libtiff-dev libisal-dev
-  liblcms2-dev libjpeg-dev libpugixml-dev zlib1g-dev"
+  liblcms2-dev libjpeg-dev libpugixml-dev zlib1g-dev libcpp-httplib-dev libarchive-dev"
 
 missing=()
 for group in "$@"; do

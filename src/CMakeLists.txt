@@ -27,12 +27,12 @@ set_source_files_properties(base/version.cpp PROPERTIES
 set_source_files_properties(base/simd.cpp net/winograd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.safetensors")
-set(embedded detector "${detector_file}" page.html "${CMAKE_CURRENT_SOURCE_DIR}/report/page.html")
+set(embedded detector "${detector_file}")
 foreach(model IN LISTS models)
   cmake_path(GET model FILENAME name)
   list(APPEND embedded ${name} "${model}")
 endforeach()
-facesr_embed(facesr ${embedded})
+facesr_embed(facesr embedded_file ${embedded})
 
 if(NOT FACESR_PROGRAM)
   return()
@@ -42,6 +42,21 @@ endif()
 file(GLOB files_sources CONFIGURE_DEPENDS io/*.cpp io/codecs/*.cpp report/*.cpp jobs/*.cpp)
 add_library(facesr_files STATIC ${files_sources})
 target_link_libraries(facesr_files PUBLIC facesr facesr_internal PkgConfig::files)
+file(GLOB web_files CONFIGURE_DEPENDS web/*)
+set(embedded sample.png "${PROJECT_SOURCE_DIR}/examples/tiny.png")
+foreach(file IN LISTS web_files)
+  cmake_path(GET file FILENAME name)
+  list(APPEND embedded ${name} "${file}")
+endforeach()
+facesr_embed(facesr_files web_file ${embedded})
+
+# Loaded only by `facesr serve`, so that no other command waits for its libraries.
+file(GLOB server_sources CONFIGURE_DEPENDS server/*.cpp)
+add_library(facesr_server MODULE ${server_sources})
+set_target_properties(facesr_server PROPERTIES
+  OUTPUT_NAME facesr-server-${PROJECT_VERSION} CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(facesr_server PRIVATE facesr_files PkgConfig::server)
+target_link_options(facesr_server PRIVATE LINKER:--exclude-libs,ALL)
 
 if(Torch_FOUND)
   file(GLOB trainer_sources CONFIGURE_DEPENDS trainer/*.cpp)

@@ -21,6 +21,8 @@ struct Box {
   float y = 0;
   float width = 0;
   float height = 0;
+
+  bool operator==(const Box&) const = default;
 };
 
 /// The eyes, the tip of the nose and the corners of the mouth; each pair from the picture's left.

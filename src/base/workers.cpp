@@ -9,6 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/interruption.hpp"
+#include "base/thread_budget.hpp"
 
 namespace facesr {
 namespace {
@@ -22,7 +23,7 @@ void stop_if_interrupted() {
 
 Workers::Workers(int threads, Progress progress)
     : threads_(threads > 0 ? threads : omp_get_num_procs()),
-      idle_(std::make_shared<std::atomic<int>>(threads_ - 1)),
+      budget_(std::make_shared<ThreadBudget>(threads_ - 1)),
       progress_(std::move(progress)) {
   require(threads >= 0, "threads is {}, but must be 0 (every core) or more", threads);
 }
@@ -33,13 +34,15 @@ Workers Workers::reporting_to(Progress progress) const {
   return copy;
 }
 
-bool Workers::borrow_thread() const {
-  int idle = *idle_;
-  while (idle > 0) {
-    if (idle_->compare_exchange_weak(idle, idle - 1)) return true;
-  }
-  return false;
+Workers Workers::for_turns(int threads) {
+  Workers workers(threads);
+  workers.budget_->give();
+  return workers;
 }
+
+Workers::Turn::Turn(const Workers& workers) : budget_(*workers.budget_) { budget_.take(); }
+
+Workers::Turn::~Turn() { budget_.give(); }
 
 void Workers::for_each(std::size_t count, const Body& body) const {
   std::atomic<std::size_t> next = 0;
@@ -47,6 +50,7 @@ void Workers::for_each(std::size_t count, const Body& body) const {
   std::exception_ptr failure;
   const auto run = [&](std::size_t index) {
     try {
+      budget_->give_way();
       stop_if_interrupted();
       body(static_cast<int>(index));
     } catch (...) {
@@ -58,25 +62,25 @@ void Workers::for_each(std::size_t count, const Body& body) const {
   Interruption* const interruption = Interruption::current();
   std::vector<std::future<void>> helpers;
   for (std::size_t index = next++; index < count; index = next++) {
-    while (index + helpers.size() + 1 < count && borrow_thread()) {
+    while (index + helpers.size() + 1 < count && budget_->try_take()) {
       helpers.push_back(std::async(std::launch::async, [&] {
         Interruption::current() = interruption;
         for (std::size_t other = next++; other < count; other = next++) run(other);
-        ++*idle_;
+        budget_->give();
       }));
     }
     run(index);
   }
   if (!helpers.empty()) {
     // While this thread only waits, the helpers' inner loops may have its share.
-    ++*idle_;
+    budget_->give();
     for (const std::future<void>& helper : helpers) {
       while (interruption != nullptr &&
              helper.wait_for(Interruption::kInterval) == std::future_status::timeout)
         interruption->poll();
     }
     helpers.clear();
-    --*idle_;
+    budget_->take_back();
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -10,6 +10,8 @@
 
 namespace facesr {
 
+class ThreadBudget;
+
 /// A budget of threads for parallel loops, with the job's progress callback.
 ///
 /// Loops nest, and copies share the budget: an inner loop takes whatever threads the outer ones
@@ -20,6 +22,10 @@ class Workers {
 
   /// 0 threads means one per core.
   explicit Workers(int threads = 1, Progress progress = {});
+
+  /// A budget for threads that are started elsewhere, such as a server's. Each takes a `Turn`.
+  static Workers for_turns(int threads);
+  class Turn;
 
   /// The same budget, reporting to another callback.
   Workers reporting_to(Progress progress) const;
@@ -33,11 +39,22 @@ class Workers {
   void report(std::string_view stage, double fraction) const;
 
  private:
-  bool borrow_thread() const;
-
   int threads_;
-  std::shared_ptr<std::atomic<int>> idle_;
+  std::shared_ptr<ThreadBudget> budget_;
   Progress progress_;
+};
+
+/// Waits until this thread may work, and counts it as working for as long as it lives. Loops that
+/// are running make room between their items.
+class Workers::Turn {
+ public:
+  explicit Turn(const Workers& workers);
+  ~Turn();
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  ThreadBudget& budget_;
 };
 
 /// Keeps oneDNN's OpenMP runtime on the calling thread for as long as it lives.

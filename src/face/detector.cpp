@@ -205,6 +205,11 @@ std::vector<Face> find_faces(const ImageView& image, const Workers& workers, Fac
                    [&](int i) { found[i] = look_closer(pyramid, candidates[i]); });
 
   std::vector<Face> faces = merge(found);
+  // As they are printed, so that giving the boxes back gives the same result.
+  for (auto& [box, score, landmarks, status] : faces) {
+    for (float* value : {&box.x, &box.y, &box.width, &box.height})
+      *value = static_cast<float>(std::round(100.0 * *value) / 100);
+  }
   std::ranges::stable_sort(faces, {}, [](const Face& face) { return centre_of(face.box).x; });
   return faces;
 }

@@ -53,6 +53,8 @@ class Clip {
   virtual void skip_to(int /*frame*/) {}
   /// How much has been read, from 0 to 1.
   virtual double fraction_read() const = 0;
+  /// About how many frames the whole clip has; 0 if only reading them all would tell.
+  virtual int expected_frames() const { return 0; }
   /// Where and how the clip first broke; empty while all is well.
   virtual std::string damage() const { return {}; }
   /// What was changed or lost in reading it so far.

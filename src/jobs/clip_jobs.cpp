@@ -22,6 +22,16 @@ auto with_room_for_all_frames(ClipOptions options, bool has_boxes, const Read& r
   }
 }
 
+/// A track's box in each frame that shows it.
+using Path = std::vector<std::pair<int, Box>>;
+
+/// An entry for every frame from the first to the last, null where the face was lost.
+Json json_of_path(const Path& path) {
+  Json boxes = Json::array();
+  for (const auto& [frame, box] : path) boxes[frame - path[0].first] = json_of(box);
+  return boxes;
+}
+
 }  // namespace
 
 void TrackLog::add(std::span<const TrackedFace> faces, const Frame& frame) {
@@ -117,16 +127,13 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
         return engine.run_as_it_is(shown(image), untracked, silent).image;
       };
     std::vector<TrackedFace> tracked = tracker.advance(shown(frame.image), frame.seconds, silent);
-    std::vector<Face> faces;
-    std::vector<float> opacities;
-    for (TrackedFace& one : tracked) {
-      engine.assess({&one.face, 1}, frame.image.size());
-      faces.push_back(one.face);
-      opacities.push_back(one.presence);
-    }
+    std::vector<FacePlan> plans;
+    plans.reserve(tracked.size());
+    for (TrackedFace& one : tracked)
+      plans.push_back(engine.plan(one.face, frame.image.size(), one.presence));
     log.add(tracked, frame);
-    return [&, shown, faces, opacities](const Image& image) {
-      return engine.render(shown(image), whole(image.size()), faces, silent, opacities);
+    return [&, shown, plans](const Image& image) {
+      return engine.render(shown(image), whole(image.size()), plans, silent);
     };
   };
   const Transcoded result =
@@ -151,12 +158,17 @@ void list_tracks(Batch::Item& item) {
     const std::unique_ptr<Clip> clip = item.batch().video().open(item.input().path, options);
     Tracker tracker;
     TrackLog log;
+    std::map<int, Path> paths;
     int frames = 0;
     for (; const std::optional<Frame> frame = clip->next(); ++frames) {
       item.workers.report("frames", clip->fraction_read());
-      log.add(tracker.advance(frame->image, frame->seconds, silent), *frame);
+      const std::vector<TrackedFace> faces = tracker.advance(frame->image, frame->seconds, silent);
+      log.add(faces, *frame);
+      for (const TrackedFace& one : faces)
+        paths[one.track].emplace_back(frame->number, one.face.box);
     }
     item.record.faces = log.confirmed_tracks();
+    for (Json& track : item.record.faces) track["boxes"] = json_of_path(paths[track["track"]]);
     item.record.details["frames"] = frames;
     item.record.note(clip->notes());
     report_damage(clip->damage());

@@ -6,6 +6,7 @@
 #include "jobs/shots.hpp"
 #include "jobs/stills.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/fusion.hpp"
 #include "report/fusion_report.hpp"
 
 namespace facesr {
@@ -33,7 +34,7 @@ Json frames_of(const Shot& shot, const Fusion& fusion) {
 Json fusion_provenance(const FusionJob& job, const Fuser& fuser) {
   Json options{{"prior", job.prior}, {"length", job.length}, {"levels", job.levels}};
   if (job.frame) options["frame"] = *job.frame;
-  for (const Box& box : job.boxes) options["boxes"].push_back(json_of(Face{box})["box"]);
+  for (const Box& box : job.boxes) options["boxes"].push_back(json_of(box));
   options.update(json_of(job.files.clip));
   const auto& prior = fuser.prior();
   return {{"version", version()},
@@ -58,7 +59,7 @@ class FusionRun {
         item_(item),
         record_(item.record),
         report_(report),
-        fuser_({.prior = job.prior, .threads = item.workers.threads(), .levels = job.levels}),
+        fuser_({.prior = job.prior, .levels = job.levels}),
         provenance_(fusion_provenance(job, fuser_)) {
     record_.details.update(provenance_);
   }
@@ -153,7 +154,8 @@ class FusionRun {
     for (const Shot::Take& take : shot.takes) frames.push_back(take.image);
     const Shot::Take& reference = shot.takes[shot.reference];
     const Rect within = relative_to(reference.crop, shot.area);
-    const Fusion fusion = fuser_(frames, {shot.reference, within});
+    const Fusion fusion =
+        fuse_frames(fuser_, frames, {shot.reference, within}, item_.workers.reporting_to({}));
     if (wanted) item_.write(fusion.image, Fusion::kScale, path);
     face.update({{"status", fusion.frames_helped ? "fused" : "single-frame"},
                  {"output", path.string()},
@@ -161,7 +163,7 @@ class FusionRun {
                  {"blur", rounded(fusion.blur, 2)},
                  {"noise", rounded(fusion.noise, 2)},
                  {"fused_frames", frames_of(shot, fusion)}});
-    if (!fusion.frames_helped)
+    if (!fusion.frames_helped && job_.length > 1)
       record_.note(fmt::format("the other frames added nothing to {}", path.string()));
     if (report_ == nullptr) return;
     report_->section(0)(fusion_section(item_.batch().private_folders().removed_from(face),

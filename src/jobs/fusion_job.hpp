@@ -5,6 +5,10 @@
 namespace facesr {
 
 struct FusionJob {
+  /// Leaves room to count a shot's frames past it.
+  static constexpr int kLastFrame = 1'000'000'000;
+  static constexpr int kLongestShot = 255;
+
   /// One input: a video, or a folder of stills. The output is a folder or, for one face, a picture.
   FileOptions files;
   /// The reference frame. With neither it nor boxes, each track is fused at its best frame.

@@ -132,23 +132,30 @@ class UpscaleRun {
 
   /// `output` is empty if only the faces or the report are wanted.
   void enlarge(Batch::Item& item, Rect area, const fs::path& output) {
-    const int scale = engine_.options().scale;
+    if (job_.made) return write(item, area, job_.made(request_), output);
     const Image picture = item.picture().decode();
     const ImageView input = picture.view().crop(area);
     Request request = request_;
     request.boxes = boxes_in_crop(job_.boxes, job_.files.clip.crop);
     const Result result = engine_.run(input, request, item.workers);
+    write(item, area, result, output);
+    if (report_ && item.index < kReportedPictures) {
+      add_picture_section(*report_, item.index, {input, item.picture().metadata().icc, result},
+                          engine_);
+    }
+  }
+
+  void write(Batch::Item& item, Rect area, const Result& result, const fs::path& output) const {
+    const int scale = engine_.options().scale;
     for (const Face& face : result.faces)
       item.record.faces.push_back(json_of(relative_to({-area.x, -area.y, 0, 0}, face)));
 
-    if (!request.picture && result.faces.empty()) item.record.status = Record::Status::ok;
+    if (!request_.picture && result.faces.empty()) item.record.status = Record::Status::ok;
     if (!job_.faces.empty()) {
       write_crops(
-          item, [&](int face) { return enlarged_face(result, face, input.size(), scale); }, scale);
+          item, [&](int face) { return enlarged_face(result, face, size_of(area), scale); }, scale);
     }
     if (!output.empty()) item.write(result.image, scale, output);
-    if (report_ && item.index < kReportedPictures)
-      add_picture_section(*report_, item.index, input, result, engine_);
   }
 
   const UpscaleJob& job_;

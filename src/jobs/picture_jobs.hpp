@@ -21,6 +21,9 @@ struct UpscaleJob {
   bool full_records = false;
   /// For videos.
   bool lossless = false;
+  /// For a caller that has enlarged the job's one picture already: gives that result, as requested.
+  /// It cannot go with a report.
+  std::function<Result(const Request&)> made = {};
 };
 
 void upscale_files(const UpscaleJob& job, const Workers& workers, const Listener& listener);

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "image/resample.hpp"
 
@@ -29,6 +30,10 @@ std::span<const MethodSpec> method_table() {
       scsr_method(), zeyde_method(),    anr_method(),     baker_method(),       ne_method(),
       lcr_method(),  nearest_method(),  bicubic_method(), spline_method(),      lanczos_method()};
   return table;
+}
+
+bool is_bundled(std::string_view method) {
+  return !embedded_file(fmt::format("{}.safetensors", method)).empty();
 }
 
 const MethodSpec& find_method(std::string_view name) {

@@ -18,6 +18,8 @@ struct Subject {
   Similarity to_frame = {};
   /// Of the face that they show; 0 for a background.
   float face_width = 0;
+
+  bool operator==(const Subject&) const = default;
 };
 
 /// A way to enlarge, with its model loaded. Safe to call from many threads.
@@ -99,5 +101,7 @@ std::unique_ptr<Method> load_as(const ModelFile& model, const Settings& settings
 std::span<const MethodSpec> method_table();
 /// Throws, listing the names, if there is no such method.
 const MethodSpec& find_method(std::string_view name);
+/// Whether the library holds a model for the method.
+bool is_bundled(std::string_view method);
 
 }  // namespace facesr

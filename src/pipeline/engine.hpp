@@ -1,7 +1,7 @@
 #pragma once
 
 #include "facesr/upscaler.hpp"
-#include "pipeline/shrunk_face.hpp"
+#include "pipeline/painter.hpp"
 
 namespace facesr {
 
@@ -14,12 +14,14 @@ class Engine {
   /// The same, leaving the levels to the caller.
   Result run_as_it_is(const ImageView& image, const Request& request, const Workers& workers) const;
 
-  /// Enlarges `area` of the picture, given its faces.
-  /// `opacities`, if given, has one for each face.
-  Image render(const ImageView& image, Rect area, std::span<const Face> faces,
-               const Workers& workers, std::span<const float> opacities = {}) const;
-  /// Sets each face's status: whether the model will take it, and if not, why.
-  void assess(std::span<Face> faces, Size picture) const;
+  /// Also sets the face's status: whether the model will take it, and if not, why.
+  /// `opacity` is as for `plan_face`.
+  FacePlan plan(Face& face, Size picture, float opacity = 1) const;
+  /// Enlarges `area` of the picture, given the plans for its faces.
+  Image render(const ImageView& image, Rect area, std::span<const FacePlan> plans,
+               const Workers& workers) const;
+  /// What `paint` needs, for a caller that applies the strength itself.
+  Brushes brushes() const;
 
   const UpscalerOptions& options() const { return options_; }
   const LoadedMethod& main() const { return main_; }
@@ -28,23 +30,14 @@ class Engine {
   const LoadedMethod& background() const { return background_ ? *background_ : main_; }
 
  private:
-  Image follow(const ImageView& image, Rect area, std::span<const FacePlan> plans,
-               const Workers& workers) const;
-  /// In each of these, `canvas` shows `area` of the picture.
-  void render_background(const ImageView& image, std::span<const FacePlan> plans, Image& canvas,
-                         Rect area, const Workers& workers) const;
-  void render_faces(const ImageView& image, std::span<const FacePlan> plans, Image& canvas,
-                    Rect area, const Workers& workers) const;
-
   UpscalerOptions options_;
   LoadedMethod main_;
   std::optional<LoadedMethod> background_;
+  /// At a strength of 0 it stands in for both, which spares their work.
+  std::optional<LoadedMethod> interpolator_;
 };
 
 /// The caller's boxes as faces. Throws if one covers none of the picture.
 std::vector<Face> faces_in_boxes(const std::vector<Box>& boxes, Size picture);
-
-/// The part of a picture that `Result::crops` shows for a face.
-Rect crop_area(const Face& face, Size picture);
 
 }  // namespace facesr

@@ -13,7 +13,7 @@ bool is_network(const LoadedMethod& method) {
 
 /// Fills in the status and the shares, from the subject's width.
 FacePlan decided(FacePlan plan, const LoadedMethod& method, bool profile, float opacity) {
-  if (!method.model() || method.strength() == 0) return plan;
+  if (!method.model()) return plan;
   plan.status = FaceStatus::enhanced;
   if (method.spec().background.empty()) return plan;
 
@@ -40,7 +40,7 @@ FacePlan decided(FacePlan plan, const LoadedMethod& method, bool profile, float 
 FacePlan plan_face(const LoadedMethod& method, const Face& face, Size picture, float opacity) {
   FacePlan plan{.box = face.box, .window = face_window(face.box, picture)};
   plan.subject.face_width = std::max(face.box.width, face.box.height / 2);
-  if (method.model()) {
+  if (method.model() && !is_network(method)) {
     const ModelInfo& info = method.model()->info();
     const Similarity to_frame =
         Similarity::fit(landmarks_of(relative_to(plan.window, face)), info.landmarks);

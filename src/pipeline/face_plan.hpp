@@ -16,6 +16,8 @@ struct FacePlan {
   float own_grid = 0;
   /// How much of a `ShrunkFace` repairs the picture before the background method enlarges it.
   float shrunk = 0;
+
+  bool operator==(const FacePlan&) const = default;
 };
 
 /// `opacity`, from 0 to 1, lets a face in a clip fade in and out.

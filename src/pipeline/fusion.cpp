@@ -1,4 +1,4 @@
-#include "facesr/fusion.hpp"
+#include "pipeline/fusion.hpp"
 
 #include "base/fail.hpp"
 #include "image/camera.hpp"
@@ -141,11 +141,16 @@ Fuser::Fuser(const FuserOptions& options) : options_(options) {
 }
 
 Fusion Fuser::operator()(std::span<const ImageView> frames, const FusionRequest& request) const {
+  return fuse_frames(*this, frames, request, Workers(options_.threads, request.progress));
+}
+
+Fusion fuse_frames(const Fuser& fuser, std::span<const ImageView> frames,
+                   const FusionRequest& request, const Workers& workers) {
   require(!frames.empty(), "there are no frames to fuse");
   const int reference = request.reference.value_or(static_cast<int>(frames.size()) / 2);
   const Rect area = request.area.value_or(whole(frames[0].size()));
   check_frames(frames, reference, area);
-  const Workers workers(options_.threads, request.progress);
+  const std::optional<Upscaler>& prior = fuser.prior();
 
   // The face may wander by its own size.
   const Rect searched = intersect(grow(area, std::max({area.width, area.height, kSolvedMargin})),
@@ -166,8 +171,8 @@ Fusion Fuser::operator()(std::span<const ImageView> frames, const FusionRequest&
                 stack.noise(),
                 stack.total_weight() > 1};
   const Enlarge enlarge = [&](const Planes& low) {
-    if (!prior_) return interpolate(low, kFusionScale);
-    const LoadedMethod& network = prior_->engine().main();
+    if (!prior) return interpolate(low, kFusionScale);
+    const LoadedMethod& network = prior->engine().main();
     return network.enlarge(low, plan_crop(network, size_of(area)).subject);
   };
   Planes high = enlarge(colour);
@@ -176,11 +181,11 @@ Fusion Fuser::operator()(std::span<const ImageView> frames, const FusionRequest&
     const Evidence evidence(stack.observations(relative_to(searched, window), kFusionScale),
                             size_of(single), kFusionScale, fusion.blur);
     const Plane fused =
-        prior_ ? from_evidence_and_prior(evidence, high, recorded, fusion.noise, enlarge, workers)
-               : from_evidence_alone(evidence, single, fusion.noise);
+        prior ? from_evidence_and_prior(evidence, high, recorded, fusion.noise, enlarge, workers)
+              : from_evidence_alone(evidence, single, fusion.noise);
     for (Plane& plane : high) plane += fused - single;
   }
-  if (options_.levels) Levels::of(frames[reference]).apply(high);
+  if (fuser.options().levels) Levels::of(frames[reference]).apply(high);
   fusion.image =
       Image(size_of(area) * kFusionScale, static_cast<int>(high.size()), frames[reference].depth());
   write_planes(high, relative_to(window, area) * kFusionScale, fusion.image, 0, 0);

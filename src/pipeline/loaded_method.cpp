@@ -5,9 +5,8 @@
 
 namespace facesr {
 
-LoadedMethod::LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale,
-                           float strength)
-    : spec_(&spec), model_(std::move(model)), scale_(scale), strength_(strength) {
+LoadedMethod::LoadedMethod(const MethodSpec& spec, std::optional<Model> model, int scale)
+    : spec_(&spec), model_(std::move(model)), scale_(scale) {
   if (spec.family == MethodSpec::Family::interpolator) {
     method_ =
         spec.load(ModelFile({.method = std::string(spec.name), .scale = scale}), Settings({}, {}));
@@ -22,29 +21,19 @@ LoadedMethod::LoadedMethod(const MethodSpec& spec, std::optional<Model> model, i
 }
 
 Planes LoadedMethod::estimate(const Planes& low, const Subject& subject) const {
-  return strength_ == 0 ? interpolate(low, scale_) : method_->enlarge(low, scale_, subject);
+  return method_->enlarge(low, scale_, subject);
 }
 
-Planes LoadedMethod::finish(const Planes& low, const Planes& estimate, Rect area) const {
-  const Size size = size_of(low[0]) * scale_;
-  const auto resampled = [&](const Planes& planes, Kernel kernel) {
-    return size_of(planes[0]) == size
-               ? crop_replicating(planes, area * scale_)
-               : resampler(size_of(planes[0]), size, kernel).part(area * scale_)(planes);
-  };
-  Planes high = resampled(estimate, Kernel::lanczos);
-  if (strength_ > 0 && strength_ < 1) {
-    const Planes smooth = resampled(low, Kernel::bicubic);
-    for (std::size_t c = 0; c < high.size(); ++c)
-      high[c] = smooth[c] + strength_ * (high[c] - smooth[c]);
-  }
-  return high;
+Planes LoadedMethod::finish(const Planes& estimate, Size low, Rect area) const {
+  const Size size = size_of(estimate[0]);
+  if (size == low * scale_) return crop_replicating(estimate, area * scale_);
+  return resampler(size, low * scale_, Kernel::lanczos).part(area * scale_)(estimate);
 }
 
 Planes LoadedMethod::enlarge(const Planes& low, const Subject& subject) const {
+  const Size size = size_of(low[0]);
   Planes high = estimate(low, subject);
-  if (strength_ == 1 && size_of(high[0]) == size_of(low[0]) * scale_) return high;
-  return finish(low, high, whole(size_of(low[0])));
+  return size_of(high[0]) == size * scale_ ? std::move(high) : finish(high, size, whole(size));
 }
 
 Rect LoadedMethod::window_for(Rect tile, Size picture, int margin) const {

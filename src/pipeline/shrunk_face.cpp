@@ -53,9 +53,7 @@ ShrunkFace::ShrunkFace(const ImageView& image, const FacePlan& plan, const Loade
       restored_(resize(method.method().enlarge(copy_, 1, {.face_width = width_in_copy(method)}),
                        size_of(copy_[0]))),
       kept_(share_kept(luma(copy_), luma(restored_))),
-      to_window_(resampler(size_of(kept_), size_of(plan.window), Kernel::lanczos)) {
-  plan_.shrunk *= method.strength();
-}
+      to_window_(resampler(size_of(kept_), size_of(plan.window), Kernel::lanczos)) {}
 
 void ShrunkFace::repair(Planes& colour, Rect area) const {
   const Rect shared = intersect(plan_.window, area);

@@ -42,7 +42,7 @@ std::string plot(const Comparison& comparison, std::string_view title, double Sc
   for (int tick = 0; tick <= 4; ++tick) {
     const double value = low + (high - low) * tick / 4;
     svg += fmt::format(
-        R"(<path d="M{0} {1:.1f}H{2}" stroke="#e5e7eb"/><text y="{1:.1f}" dy="4">{3:.{4}f}</text>)",
+        R"(<path d="M{0} {1:.1f}H{2}" class="grid"/><text y="{1:.1f}" dy="4">{3:.{4}f}</text>)",
         kLeft, y_of(value), kRight, value, decimals);
   }
   int row = 0;
@@ -145,7 +145,7 @@ std::string evaluation_table(std::span<const Comparison> comparisons) {
 }
 
 std::string evaluation_report(std::span<const Comparison> comparisons, const Plane& mean_face) {
-  std::string body = html::facts({{"version", version()}, {"protocol", comparisons[0].protocol}});
+  std::string body;
   for (const Comparison& comparison : comparisons) {
     body += fmt::format(
         "<h2>{}, {} pictures</h2><table><tr><th>Method<th>PSNR (dB)<th>SSIM<th>Time per picture "
@@ -160,6 +160,7 @@ std::string evaluation_report(std::span<const Comparison> comparisons, const Pla
             plot(comparison, "SSIM", &Score::ssim, 3);
   }
   for (const Series& series : comparisons[0].series) body += weight_maps(series, mean_face);
+  body += html::facts({{"version", version()}, {"protocol", comparisons[0].protocol}});
   return html::page("facesr evaluation", body);
 }
 

@@ -25,27 +25,34 @@ std::string fusion_section(const Json& face, const ImageView& input, const Image
   Json facts;
   for (const char* key : {"frame", "area", "blur", "noise", "output_sha256"})
     facts[key] = face[key];
+  const PreviewOptions exact{.longest_side = Fusion::kScale * FusionRequest::kLargestSide};
+  const Image bicubic = to_image(interpolate(read_colour(input), Fusion::kScale));
   return fmt::format(
-      R"(<section class="face"><h2>{}</h2>{}<div class="row">{}{}{}</div>{})"
-      "<table><tr><th>Frame<th>Seconds<th>Use<th>Weight<th>Reason{}</table></section>\n",
+      R"(<section class="fused"><h2>{}</h2>{}{}<div class="row">{}{}{}</div>)"
+      "<table><tr><th>Frame<th>Seconds<th>Use<th>Weight<th>Reason{}</table>{}</section>\n",
       html::escaped(face["output"].get<std::string>()),
       face["status"] == "fused"
           ? ""
           : R"(<p class="warning">The other frames added nothing: this is one frame, enlarged.</p>)",
-      html::figure(input, "Reference frame"),
-      html::figure(to_image(interpolate(read_colour(input), Fusion::kScale)), "Bicubic"),
-      html::figure(fused, "Fused"), html::facts(facts), rows);
+      html::comparison(input.size(), html::data_url(bicubic, exact), html::data_url(fused, exact)),
+      html::figure(input, "Reference frame"), html::figure(bicubic, "Bicubic"),
+      html::figure(fused, "Fused"), rows, html::folded_facts("Place, camera and hash", facts));
 }
 
 void finish_fusion_report(ReportFile& report, Json record) {
   const std::string detail = record["detail"];
+  const std::string damage = record.value("damage", "");
   const bool faceless = record["faces"].empty();
-  for (const char* key : {"faces", "detail", "status"}) record.erase(key);
-  report.finish("facesr fusion report",
-                fmt::format("<p>The detail in these pictures comes from <strong>{}</strong>. A "
-                            "fused face is an estimate, and cannot identify anyone.</p>\n{}",
-                            html::escaped(detail), html::facts(record)),
-                1, [&](int) { return faceless ? "<p>No face was found.</p>" : ""; });
+  for (const char* key : {"faces", "detail", "status", "damage"}) record.erase(key);
+  report.finish(
+      "facesr fusion report",
+      {fmt::format(
+           "<p>The detail in these pictures comes from <strong>{}</strong>. A fused face is "
+           "an estimate, and cannot identify anyone.</p>\n{}",
+           html::escaped(detail),
+           damage.empty() ? "" : fmt::format(R"(<p class="error">{}</p>)", html::escaped(damage))),
+       "<hr>" + html::folded_facts("Files, version, options and hashes", record)},
+      1, [&](int) { return ReportFile::Surround{faceless ? "<p>No face was found.</p>" : ""}; });
 }
 
 }  // namespace facesr

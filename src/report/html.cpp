@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <opencv2/imgproc.hpp>
-
-#include "base/embedded.hpp"
-#include "image/opencv.hpp"
 #include "io/glib_string.hpp"
-#include "io/picture_writer.hpp"
+#include "report/web_files.hpp"
 
 namespace facesr::html {
 
@@ -17,29 +13,28 @@ std::string escaped(std::string_view text) {
       take_string(g_utf8_make_valid(text.data(), std::ssize(text))).c_str(), -1));
 }
 
-std::string data_url(const ImageView& image, int max_side) {
-  const int longer = std::max(image.width(), image.height());
-  const auto fitted = [&](int side) {
-    return longer > max_side ? std::max(1, static_cast<int>(std::int64_t{side} * max_side / longer))
-                             : side;
-  };
-  Image shown({fitted(image.width()), fitted(image.height())}, image.channels(), image.depth());
-  cv::resize(as_mat(image), as_mat(shown), {shown.width(), shown.height()}, 0, 0, cv::INTER_AREA);
-
-  // Faces stay exact; only overviews of whole photos are worth compressing.
-  const bool exact = pixel_count(shown.size()) <= 512 * 512 || image.has_alpha();
-  std::string file;
-  encode_picture(
-      shown, {}, format_named(exact ? "png" : "jpg"),
-      [&](std::string_view bytes) { file += bytes; }, Workers());
+std::string data_url(const ImageView& image, const PreviewOptions& options) {
+  const auto [bytes, media_type] = preview_of(image, options);
   return fmt::format(
-      "data:image/{};base64,{}", exact ? "png" : "jpeg",
-      take_string(g_base64_encode(reinterpret_cast<const guchar*>(file.data()), file.size())));
+      "data:{};base64,{}", media_type,
+      take_string(g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size())));
 }
 
-std::string figure(const ImageView& image, std::string_view caption) {
+std::string figure(const ImageView& image, std::string_view caption,
+                   const PreviewOptions& options) {
   return fmt::format(R"(<figure><img alt="" src="{}"><figcaption>{}</figcaption></figure>)",
-                     data_url(image), escaped(caption));
+                     data_url(image, options), escaped(caption));
+}
+
+std::string comparison(Size input, std::string_view before, std::string_view after,
+                       std::string_view marks) {
+  return fmt::format(
+      R"(<div class="comparison" data-width="{0}" data-height="{1}" style="aspect-ratio:{0}/{1}">)"
+      R"({2}<img class="before" alt="Before" src="{3}">{4}</div>)"
+      "\n",
+      input.width, input.height,
+      after.empty() ? "" : fmt::format(R"(<img class="after" alt="After" src="{}">)", after),
+      before, marks);
 }
 
 std::string facts(const Json& object) {
@@ -52,16 +47,17 @@ std::string facts(const Json& object) {
   return fmt::format("<table>{}</table>\n", rows);
 }
 
+std::string folded_facts(std::string_view summary, const Json& object) {
+  return fmt::format("<details><summary>{}</summary>{}</details>\n", summary, facts(object));
+}
+
 std::pair<std::string, std::string> page_around(std::string_view title) {
-  const auto split_at = [](std::string_view slot, std::string_view text) {
-    const std::size_t at = text.find(slot);
-    return std::pair(text.substr(0, at), text.substr(at + slot.size()));
-  };
-  const auto [head, closing] = split_at("@BODY@", embedded_file("page.html"));
-  const auto [first, rest] = split_at("@TITLE@", head);
-  const auto [second, third] = split_at("@TITLE@", rest);
-  return {fmt::format("{1}{0}{2}{0}{3}", escaped(title), first, second, third),
-          std::string(closing)};
+  const std::string page = fmt::format(
+      fmt::runtime(web_file("report.html")), fmt::arg("title", escaped(title)),
+      fmt::arg("shared_style", web_file("shared.css")), fmt::arg("style", web_file("report.css")),
+      fmt::arg("comparison", web_file("comparison.js")), fmt::arg("script", web_file("report.js")));
+  const std::size_t end_of_body = page.find("</main>");
+  return {page.substr(0, end_of_body), page.substr(end_of_body)};
 }
 
 std::string page(std::string_view title, std::string_view body) {

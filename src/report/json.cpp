@@ -3,7 +3,8 @@
 #include <cmath>
 
 #include "base/sha256.hpp"
-#include "model/model_file.hpp"
+#include "facesr/facesr.hpp"
+#include "methods/method.hpp"
 
 namespace facesr {
 
@@ -16,15 +17,17 @@ double rounded(double value, int decimals) {
   return std::round(value * unit) / unit;
 }
 
+Json json_of(const Box& box) {
+  return {rounded(box.x, 2), rounded(box.y, 2), rounded(box.width, 2), rounded(box.height, 2)};
+}
+
 Json json_of(const Face& face) {
   Json landmarks;
   if (face.landmarks) {
     for (const Point& point : *face.landmarks)
       landmarks.push_back({rounded(point.x, 2), rounded(point.y, 2)});
   }
-  const Box& box = face.box;
-  return {{"box",
-           {rounded(box.x, 2), rounded(box.y, 2), rounded(box.width, 2), rounded(box.height, 2)}},
+  return {{"box", json_of(face.box)},
           {"score", rounded(face.score, 3)},
           {"landmarks", landmarks},
           {"status", to_string(face.status)}};
@@ -51,6 +54,16 @@ Json json_of(const Model& model) {
           {"licence", info.licence},
           {"format", model.file().format()},
           {"sha256", sha256(model.bytes())}};
+}
+
+Json json_of_build(int threads) {
+  Json build{{"version", version()}, {"detector", detector_name()}, {"threads", threads}};
+  for (const MethodSpec& spec : method_table()) {
+    const bool ready = spec.family == MethodSpec::Family::interpolator || is_bundled(spec.name);
+    build["methods"].push_back(
+        {{"name", spec.name}, {"summary", spec.summary}, {"needs_training", !ready}});
+  }
+  return build;
 }
 
 Json json_of(const Score& score) {

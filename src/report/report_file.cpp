@@ -16,17 +16,20 @@ ReportFile::Append ReportFile::section(int number) {
   };
 }
 
-void ReportFile::finish(std::string_view title, std::string_view introduction, int count,
-                        const std::function<std::string(int number)>& heading) {
+void ReportFile::finish(std::string_view title, const Surround& around_all, int count,
+                        const std::function<Surround(int number)>& surround) {
   AtomicFile file(path_);
   const auto put = [&](std::string_view html) { write_all(file.descriptor(), html); };
   const auto [opening, closing] = html::page_around(title);
   put(opening);
-  put(introduction);
+  put(around_all.before);
   for (int number = 0; number < count; ++number) {
-    put(heading(number));
+    const auto [before, after] = surround(number);
+    put(before);
     for (const auto& [offset, length] : pieces_[number]) put(spool_.read(offset, length));
+    put(after);
   }
+  put(around_all.after);
   put(closing);
   file.flush();
   file.commit(overwrite_);

@@ -14,14 +14,18 @@ namespace facesr {
 class ReportFile {
  public:
   using Append = std::function<void(std::string_view html)>;
+  struct Surround {
+    std::string before;
+    std::string after = {};
+  };
 
   ReportFile(const std::filesystem::path& path, bool overwrite);
 
   /// Adds to the end of a section. Threads may fill different sections at once.
   Append section(int number);
-  /// Writes the page: `introduction`, then each of `count` sections after its heading.
-  void finish(std::string_view title, std::string_view introduction, int count,
-              const std::function<std::string(int number)>& heading);
+  /// Writes the page: `count` sections, each with what `surround` gives for it.
+  void finish(std::string_view title, const Surround& around_all, int count,
+              const std::function<Surround(int number)>& surround);
 
  private:
   struct Piece {

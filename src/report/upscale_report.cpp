@@ -7,35 +7,25 @@
 #include "facesr/facesr.hpp"
 #include "image/levels.hpp"
 #include "image/resample.hpp"
+#include "report/face_notes.hpp"
 #include "report/html.hpp"
 
 namespace facesr {
 namespace {
 
-/// With fewer input pixels between the eyes, an eye is about one pixel: its shape is all guess.
-constexpr float kTrustedEyeDistance = 8;
-constexpr int kOverviewSide = 1600;
+constexpr int kOverviewSide = 1280;
 constexpr float kDetailGain = 4;
 /// A larger face is shown by its middle.
 constexpr int kLargestShown = 160;
+/// Twice the width that a face's figures are given, for screens with fine pixels.
+constexpr int kFigureSide = 320;
+/// A report is for looking at and passing on. The results themselves are the files.
+constexpr int kOverviewQuality = 75;
+constexpr int kFigureQuality = 82;
 
-std::string origin_of_detail(const Face& face, const Engine& engine) {
-  if (face.status == FaceStatus::enhanced) {
-    return "Its fine detail was estimated from other people's faces. It was not recorded.";
-  }
-  if (face.status == FaceStatus::interpolated) return "It was interpolated: no detail was added.";
-  if (face.status == FaceStatus::unchanged) return "The model found nothing in it to restore.";
-  const char* why = face.status == FaceStatus::too_small   ? "too small"
-                    : face.status == FaceStatus::too_large ? "too large"
-                                                           : "turned too far";
-  return fmt::format("It is {} for the face model, so {}.", why,
-                     engine.background().model()
-                         ? "the general network estimated its detail from other pictures"
-                         : "it was interpolated: no detail was added");
-}
-
-std::string face_section(const std::string& id, int index, const ImageView& input,
-                         const Result& result, const Engine& engine, const Levels& levels) {
+std::string face_section(const std::string& id, int index, const ReportedPicture& picture,
+                         const Engine& engine, const Levels& levels) {
+  const auto& [input, profile, result] = picture;
   const Face& face = result.faces[index];
   const int scale = engine.options().scale;
   const Rect crop = crop_area(face, input.size());
@@ -45,26 +35,27 @@ std::string face_section(const std::string& id, int index, const ImageView& inpu
       enlarged_face(result, index, input.size(), scale).crop(relative_to(crop, area) * scale);
   Planes low = read_colour(input.crop(area));
   levels.apply(low);
-  const Planes smooth = interpolate(low, scale);
   const Plane high = luma(read_colour(enlarged));
   const Plane misfit = luma(low) - resize(high, size_of(area));
 
-  const Landmarks points = landmarks_of(face);
-  const float eyes = std::hypot(points[1].x - points[0].x, points[1].y - points[0].y);
+  // Input pixels that are large enough to tell apart are shown exactly.
+  const bool coarse = 3 * std::max(area.width, area.height) <= kFigureSide / 2;
+  const PreviewOptions compressed{kFigureSide, false, kFigureQuality, profile};
   return fmt::format(
-      R"(<section class="face" id="{}"><h3>Face {}</h3><p>{} {}<br>Its eyes are {}{:.1f} input pixels apart. )"
-      R"(Shrunk back, the result differs from the input by {:.1f} grey levels (root mean square).</p>)"
-      R"(<div class="row">{}{}{}{}</div></section>)"
+      R"(<section class="face" id="{}"><h3>Face {}</h3><div class="row">{}{}{}</div>{})"
+      R"(<p>{} Its eyes are {}{:.1f} input pixels apart. Shrunk back, the result differs from the )"
+      R"(input by {:.1f} grey levels (root mean square).</p></section>)"
       "\n",
-      id, index, origin_of_detail(face, engine),
-      eyes < kTrustedEyeDistance
-          ? R"(<span class="warning">This face is too small to trust: do not rely on its features.</span>)"
+      id, index, html::figure(to_image(low), "Input pixels", {kFigureSide, coarse, 92, profile}),
+      html::figure(enlarged, "Result", compressed),
+      html::figure(to_image({128 + kDetailGain * (high - interpolate(luma(low), scale))}),
+                   fmt::format("Added detail, times {}", kDetailGain),
+                   {kFigureSide / 2, false, kOverviewQuality}),
+      is_too_small_to_trust(face)
+          ? R"(<p class="warning">This face is too small to trust: do not rely on its features.</p>)"
           : "",
-      face.landmarks ? "" : "about ", eyes, std::sqrt(misfit.square().mean()),
-      html::figure(to_image(low), "Input pixels"), html::figure(to_image(smooth), "Bicubic"),
-      html::figure(enlarged, "Result"),
-      html::figure(to_image({128 + kDetailGain * (high - luma(smooth))}),
-                   fmt::format("Added detail, times {}", kDetailGain)));
+      origin_of_detail(face, engine), face.landmarks ? "" : "about ", eye_distance(face),
+      std::sqrt(misfit.square().mean()));
 }
 
 }  // namespace
@@ -74,7 +65,7 @@ Json provenance_of(const Engine& engine, const Request& request) {
     return method.model() ? Json(sha256(method.model()->bytes())) : Json();
   };
   Json boxes = Json::array();
-  for (const Box& box : request.boxes) boxes.push_back(json_of(Face{box})["box"]);
+  for (const Box& box : request.boxes) boxes.push_back(json_of(box));
   const UpscalerOptions& options = engine.options();
   return {
       {"version", version()},
@@ -95,53 +86,54 @@ ImageView enlarged_face(const Result& result, int index, Size input, int scale) 
   return result.image.view().crop(crop_area(result.faces[index], input) * scale);
 }
 
-void add_picture_section(ReportFile& report, int number, const ImageView& input,
-                         const Result& result, const Engine& engine) {
+void add_picture_section(ReportFile& report, int number, const ReportedPicture& picture,
+                         const Engine& engine) {
+  const auto& [input, profile, result] = picture;
   const ReportFile::Append append = report.section(number);
   const auto id_of = [&](int index) { return fmt::format("p{}f{}", number, index); };
-  const Box all = as_box(whole(input.size()));
   std::string marks;
   for (int index = 0; index < std::ssize(result.faces); ++index) {
-    const Box& box = result.faces[index].box;
-    marks += fmt::format(
-        R"(<a href="#{}" style="left:{:.2f}%;top:{:.2f}%;width:{:.2f}%;height:{:.2f}%">{}</a>)",
-        id_of(index), 100 * box.x / all.width, 100 * box.y / all.height,
-        100 * box.width / all.width, 100 * box.height / all.height, index);
+    marks += fmt::format(R"(<a href="#{}" data-box="{}" aria-label="Face {}"></a>)", id_of(index),
+                         to_line(json_of(result.faces[index].box)), index);
   }
-  // Each face is shown beside its input with the same tones, so that only detail differs.
-  const Levels levels = engine.options().levels ? Levels::of(input) : Levels();
-  const bool compared = !result.image.empty();
-  const std::string before = html::data_url(input, kOverviewSide);
+  const PreviewOptions overview{kOverviewSide, false, kOverviewQuality, profile};
+  // Compression's blocks would be enlarged along with a small input.
+  PreviewOptions of_input = overview;
+  if (2 * std::max(input.width(), input.height()) <= kOverviewSide) of_input.jpeg_quality = 92;
+  append(html::comparison(input.size(), html::data_url(input, of_input),
+                          result.image.empty() ? "" : html::data_url(result.image, overview),
+                          marks));
   append(fmt::format(
-      R"(<div class="compare" style="max-width:{:.0f}vh"><img alt="" src="{}">{}{}</div>{}<p>{}</p>)"
-      "\n{}",
-      80 * all.width / all.height, compared ? html::data_url(result.image, kOverviewSide) : before,
-      compared ? fmt::format(R"(<img class="before" alt="" src="{}">)", before) : "", marks,
-      compared
-          ? R"(<label class="slider">Before <input type="range" aria-label="Before and after"> After</label>)"
-          : "",
+      R"(<p>{}{}</p><div class="faces">)", result.faces.empty() ? "No face was found. " : "",
       engine.background().model() && engine.options().strength > 0
           ? "Outside the faces, a general network estimated detail from other pictures."
-          : "Outside the faces, the picture was only interpolated.",
-      result.faces.empty() ? "<p>No face was found.</p>" : ""));
+          : "Outside the faces, the picture was only interpolated."));
+  // Each face is shown beside its input with the same tones, so that only detail differs.
+  const Levels levels = engine.options().levels ? Levels::of(input) : Levels();
   for (int index = 0; index < std::ssize(result.faces); ++index)
-    append(face_section(id_of(index), index, input, result, engine, levels));
+    append(face_section(id_of(index), index, picture, engine, levels));
+  append("</div>\n");
 }
 
 void finish_upscale_report(ReportFile& report, const Json& provenance,
                            std::span<const Json> records) {
-  const std::string introduction =
-      "<p>An enlarged face is an estimate. It cannot identify anyone, and it is not evidence of "
-      "any detail that the input does not show.</p>\n" +
-      html::facts(provenance);
-  const auto heading = [&](int number) {
+  const auto surround = [&](int number) {
     Json facts = records[number];
     for (const auto& [key, value] : provenance.items()) facts.erase(key);
     facts.erase("faces");
-    return fmt::format("<h2>{}</h2>\n{}", html::escaped(facts["input"].get<std::string>()),
-                       html::facts(facts));
+    const std::string error = facts.value("error", "");
+    return ReportFile::Surround{
+        fmt::format(
+            "<h2>{}</h2>\n{}", html::escaped(facts["input"].get<std::string>()),
+            error.empty() ? "" : fmt::format(R"(<p class="error">{}</p>)", html::escaped(error))),
+        html::folded_facts("Files and hashes", facts)};
   };
-  report.finish("facesr report", introduction, static_cast<int>(records.size()), heading);
+  report.finish("facesr report",
+                {"<p>An enlarged face is an estimate. It cannot identify anyone, and it is not "
+                 "evidence of any detail that the input does not show. The pictures on this page "
+                 "are compressed copies.</p>\n",
+                 "<hr>" + html::folded_facts("Version, options and models", provenance)},
+                static_cast<int>(records.size()), surround);
 }
 
 }  // namespace facesr

@@ -12,11 +12,18 @@ Json provenance_of(const Engine& engine, const Request& request);
 /// A face of `result` with its surroundings, from the whole picture if that was made.
 ImageView enlarged_face(const Result& result, int index, Size input, int scale);
 
-/// Shows one picture, a face at a time. `number` tells its links from other pictures'.
-void add_picture_section(ReportFile& report, int number, const ImageView& input,
-                         const Result& result, const Engine& engine);
+struct ReportedPicture {
+  ImageView input;
+  /// An ICC profile; empty for sRGB.
+  std::string_view profile;
+  const Result& result;
+};
 
-/// Each record is an input's JSON line, shown above its section if it has one.
+/// Shows one picture, a face at a time. `number` tells its links from other pictures'.
+void add_picture_section(ReportFile& report, int number, const ReportedPicture& picture,
+                         const Engine& engine);
+
+/// Each record is an input's JSON line, shown after its section if it has one.
 void finish_upscale_report(ReportFile& report, const Json& provenance,
                            std::span<const Json> records);
 

@@ -178,6 +178,17 @@ std::vector<std::string> VideoReader::notes() const {
   return notes;
 }
 
+int VideoReader::expected_frames() const {
+  const Time length =
+      av::time_of(stream().duration, stream().time_base)
+          .value_or(av::time_of(container().duration, {1, AV_TIME_BASE}).value_or(0s));
+  const AVRational rate = stream().avg_frame_rate;
+  const double frames = rate.num > 0 && rate.den > 0
+                            ? seconds_of(length) * av_q2d(rate)
+                            : seconds_of(length) / seconds_of(decoder_->demuxer().frame_duration());
+  return static_cast<int>(std::clamp(std::round(frames), 0.0, 1e9));
+}
+
 double VideoReader::fraction_read() const {
   const AVFormatContext& file = container();
   const Time whole = av::time_of(file.duration, {1, AV_TIME_BASE}).value_or(0s) - zero_;

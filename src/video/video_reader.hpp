@@ -26,6 +26,7 @@ class VideoReader final : public Clip {
   std::optional<Frame> next() override;
   void skip_to(int frame) override;
   double fraction_read() const override;
+  int expected_frames() const override;
   std::string damage() const override { return decoder_->damage(); }
   std::vector<std::string> notes() const override;
   double pixel_aspect() const override { return av_q2d(converter_->aspect()); }

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from serving import swaying_clip
 from support import ASTRONAUT, BUILD, HOPPER, ROOT, TINY, portraits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,17 +33,13 @@ def test_examples_run(page):
         shutil.copy(sample, "photos")
     portraits("crops", 10)
     portraits("held-out", 2)
-    sway = "scale=iw*4:-1,crop=560:300:2*n:n,scale=iw/4:-2,format=yuv420p"
-    subprocess.run(
-        ["ffmpeg", "-v", "error", "-loop", "1", "-i", TINY, "-vf", sway, "-t", "0.6", "clip.mp4"],
-        check=True,
-    )
+    swaying_clip(seconds=0.6)
     environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
     for command in commands(page):
-        # An hour of training is shown, and two steps of it are run.
-        subprocess.run(
-            re.sub(r"--minutes \d+", "--steps 2", command), shell=True, check=True, env=environment
-        )
+        # An hour of training is shown, and two steps of it are run. A server stops by itself.
+        command = re.sub(r"--minutes \d+", "--steps 2", command)
+        command = re.sub(r"serve( --no-open)?", "serve --no-open --idle 0.001", command)
+        subprocess.run(command, shell=True, check=True, env=environment)
     subprocess.run([sys.executable, "-c", "\n".join(blocks(page, "python"))], check=True)
 
 

@@ -6,46 +6,35 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 from support import FAST, PROGRAM, TINY, portraits, records, run, save
 
-PROBE = """<script>addEventListener("load", () => {
-  const slider = document.querySelector(".slider input");
-  if (slider) { slider.value = 20; slider.dispatchEvent(new Event("input")); }
-  const broken = [...document.images].filter(image => !image.naturalWidth).length;
-  const before = document.querySelector(".before");
-  document.title = `images ${document.images.length} broken ${broken} ` +
-                   (before ? getComputedStyle(before).clipPath : "");
-})</script>"""
+
+def in_browser(tab, report):
+    """The page as Chromium holds it, once every picture has been decoded."""
+    assert not re.search(r'(src|href)="(?!data:|#)', Path(report).read_text())
+    tab.goto(Path(report).resolve().as_uri())
+    tab.evaluate("Promise.all([...document.images].map(image => image.decode()))")
+    return tab.content()
 
 
-def in_browser(report):
-    """The page as Chromium holds it, with what the probe saw as its title."""
-    text = Path(report).read_text()
-    assert not re.search(r'(src|href)="(?!data:|#)', text)
-    Path("probed.html").write_text(text + PROBE)
-    flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    flags += [
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        f"--user-data-dir={Path('profile').resolve()}",
-    ]
-    address = Path("probed.html").resolve().as_uri()
-    return subprocess.run(
-        ["chromium", *flags, address], capture_output=True, text=True, timeout=120
-    ).stdout
-
-
-def test_upscale_report_works_in_a_browser_and_keeps_names_as_text():
-    name = '<img src=x onerror="alert(1)">@BODY@.png'
+def test_upscale_report_works_in_a_browser_and_keeps_names_as_text(tab):
+    name = '<img src=x onerror="alert(1)">{title}.png'
     shutil.copy(TINY, name)
     boxes = ["--box", "28,16,23,28", "--box", "100,20,10,12"]
     (record,) = records("upscale", name, *boxes, "-o", "a.png", "--report", "r.html")
-    page = in_browser("r.html")
-    assert "<title>images 10 broken 0 inset(0px 80% 0px 0px)" in page
+    page = in_browser(tab, "r.html")
+    tab.get_by_role("slider").press("ArrowLeft")
+    expect(tab.locator(".side.before")).to_have_css("clip-path", "inset(0px 55% 0px 0px)")
+    expect(tab.locator("img")).to_have_count(8)
+    tab.get_by_role("link", name="Face 1").click()
+    expect(tab.locator(".face:target")).to_contain_text("too small to trust")
     assert "&lt;img src=x" in page
     assert page.count("estimated from other people's faces") == 2
     assert page.count("too small to trust") == 1
     for key in ("input_sha256", "model_sha256", "output_sha256", "detector", "version"):
         assert record[key] in page
+        assert record[key] not in tab.locator("main").inner_text()
 
 
 def test_report_says_when_detail_was_only_interpolated():
@@ -55,11 +44,10 @@ def test_report_says_when_detail_was_only_interpolated():
     assert "estimated" not in text
 
 
-def test_evaluation_report_has_the_table_strip_plots_and_weights():
+def test_evaluation_report_has_the_table_strip_plots_and_weights(tab):
     methods = ["-m", "spline", "-m", "adaboost", "-m", "cascade"]
     found = records("eval", portraits("faces", 3), *methods, "--report", "r.html")
-    page = in_browser("r.html")
-    assert " broken 0" in page
+    page = in_browser(tab, "r.html")
     assert all(f"{record['psnr']:.2f}" in page for record in found)
     assert page.count("<polyline") == 6
     assert page.count("Original") == 3

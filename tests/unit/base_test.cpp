@@ -3,6 +3,7 @@
 #include <atomic>
 #include <filesystem>
 #include <latch>
+#include <thread>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
@@ -27,6 +28,29 @@ TEST(Workers, NestedLoopsVisitEachIndexOnceWithinTheBudget) {
     });
   });
   for (const auto& count : visits) EXPECT_EQ(count, 1);
+}
+
+TEST(Workers, ThreadsThatTakeTurnsShareOneBudget) {
+  const Workers workers = Workers::for_turns(1);
+  std::atomic<int> running = 0;
+  std::atomic<bool> guest_was_served = false;
+  std::latch loop_began(1);
+  const std::jthread guest([&] {
+    loop_began.wait();
+    const Workers::Turn turn(workers);
+    EXPECT_EQ(running, 0);
+    guest_was_served = true;
+  });
+  const Workers::Turn turn(workers);
+  loop_began.count_down();
+  // It ends only if the loops make room for the guest.
+  while (!guest_was_served) {
+    workers.for_each(4, [&](int) {
+      EXPECT_EQ(++running, 1);
+      std::this_thread::yield();
+      --running;
+    });
+  }
 }
 
 TEST(Workers, AnExceptionReachesTheCaller) {

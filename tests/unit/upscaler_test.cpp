@@ -72,10 +72,9 @@ TEST(Upscaler, PatchMethodsLeaveTheBackgroundAndUnfitFacesAsBicubic) {
   EXPECT_EQ(result.faces[1].status, FaceStatus::too_large);
   EXPECT_EQ(largest_difference(result.image, enlarged(low, {.method = "bicubic"})), 0);
 
-  std::vector<Face> turned{
-      {{0, 0, 20, 26}, 1, Landmarks{{{3, 9}, {6, 9}, {0, 14}, {3, 20}, {6, 20}}}}};
-  Engine({.method = "patch-pairs"}).assess(turned, low.size());
-  EXPECT_EQ(turned[0].status, FaceStatus::profile);
+  Face turned{{0, 0, 20, 26}, 1, Landmarks{{{3, 9}, {6, 9}, {0, 14}, {3, 20}, {6, 20}}}};
+  Engine({.method = "patch-pairs"}).plan(turned, low.size());
+  EXPECT_EQ(turned.status, FaceStatus::profile);
 }
 
 TEST(Upscaler, StrengthBlendsLinearlyToBicubic) {

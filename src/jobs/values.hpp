@@ -8,7 +8,7 @@
 #include "facesr/face.hpp"
 
 /// Readers of options' values. Each gives nothing unless all of the text is such a value.
-namespace facesr::cli {
+namespace facesr {
 
 /// Always in decimal: frame 010 is frame 10.
 template <class Number>
@@ -31,4 +31,4 @@ std::optional<Size> parse_size(std::string_view text);
 /// Seconds, or [HH:]MM:SS.s
 std::optional<double> parse_time(std::string_view text);
 
-}  // namespace facesr::cli
+}  // namespace facesr

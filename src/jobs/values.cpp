@@ -1,11 +1,11 @@
-#include "values.hpp"
+#include "jobs/values.hpp"
 
 #include <algorithm>
 #include <vector>
 
 #include "pipeline/limits.hpp"
 
-namespace facesr::cli {
+namespace facesr {
 namespace {
 
 /// Empty if any of them is no number.
@@ -61,4 +61,4 @@ std::optional<double> parse_time(std::string_view text) {
   return std::round(seconds * 1e6) / 1e6;
 }
 
-}  // namespace facesr::cli
+}  // namespace facesr
