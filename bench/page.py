@@ -9,6 +9,8 @@ from typing import NamedTuple
 from playwright.sync_api import sync_playwright
 from timing import BUILD, ROUNDS
 
+# As long as the quickest person takes to drop a file. A new tab is busy at first.
+SETTLING_MS = 1000
 DROP_AND_WATCH = """async ([name, bytes]) => {
   const data = new DataTransfer();
   data.items.add(new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], name));
@@ -43,6 +45,7 @@ def on_page(photo: Path, threads: int) -> Shown:
                 tab = browser.new_page(viewport={"width": 1440, "height": 900})
                 tab.goto(server.stdout.readline())
                 tab.get_by_role("button", name="Choose files").wait_for()
+                tab.wait_for_timeout(SETTLING_MS)
                 content = b64encode(photo.read_bytes()).decode()
                 rounds.append(Shown(*tab.evaluate(DROP_AND_WATCH, [photo.name, content])))
                 tab.close()

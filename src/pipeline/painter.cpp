@@ -91,6 +91,7 @@ class Painter {
     Planes high;
   };
 
+  bool is_watched() const { return retouching_.on_face && !retouching_.earlier; }
   Rect place_of(Rect part) const { return relative_to(area_, part) * scale_; }
   Rect crop_of(const FacePlan& plan) const { return crop_area({plan.box}, image_.size()); }
   Rect masked_part(const FacePlan& plan) const {
@@ -149,8 +150,7 @@ class Painter {
   std::vector<int> faces_to_show() const {
     std::vector<int> faces;
     for (int face = 0; face < std::ssize(plans_); ++face) {
-      const bool watched = retouching_.on_face && !retouching_.earlier;
-      if (watched || alters_a_blank_tile(plans_[face])) faces.push_back(face);
+      if (is_watched() || alters_a_blank_tile(plans_[face])) faces.push_back(face);
     }
     return faces;
   }
@@ -188,7 +188,7 @@ class Painter {
       const std::vector<Rect> parts = split_into_tiles(masked_part(plan), kFaceTile);
       workers_.for_each(parts.size(), [&](int j) { fade_in(plan, estimates[i], parts[j]); });
     }
-    if (!retouching_.on_face || retouching_.earlier) return;
+    if (!is_watched() || blank_.empty()) return;
     for (const int face : faces)
       retouching_.on_face(face, canvas_.view().crop(place_of(crop_of(plans_[face]))));
   }

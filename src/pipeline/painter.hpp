@@ -14,7 +14,8 @@ struct Retouching {
   /// face would alter are made again, and the result is exactly that of making them all.
   std::optional<ImageView> earlier = std::nullopt;
   std::span<const FacePlan> earlier_plans = {};
-  /// Sees each face's `crop_area`, before the background away from the faces is made.
+  /// Without `earlier`, sees each face's `crop_area` in turn, for as long as some of the background
+  /// is still to be made.
   std::function<void(int face, const ImageView& enlarged)> on_face = {};
 };
 

@@ -34,7 +34,8 @@ Desk::Desk(Storage& storage, int threads, const VideoSupport* video)
       video_(video),
       workers_(Workers::for_turns(threads).reporting_to(
           [this](std::string_view, double) { return !closed_; })),
-      quick_(workers_),
+      // It takes the browser longer than this to open the page.
+      quick_(workers_, std::bind_front(&Studio::prepare, &studio_)),
       tracking_(workers_),
       transcoding_(workers_) {}
 

@@ -37,7 +37,9 @@ void Job::run(const Workers& workers) {
   try {
     work(workers.reporting_to(std::bind_front(&Job::hear, this)));
     move_on(State::running, State::done, {{"fraction", 1}});
+    tidy_up();
   } catch (const std::exception& error) {
+    // If only the tidying failed, the result is still there.
     move_on(State::running, State::failed,
             {{"error", upload_->in_own_name(facesr::describe(error))}});
   }

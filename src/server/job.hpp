@@ -45,6 +45,8 @@ class Job {
 
  protected:
   virtual void work(const Workers& workers) = 0;
+  /// What is left to do once the job is done, and its client need not wait for.
+  virtual void tidy_up() {}
 
   /// Adds to what `describe` gives.
   void publish(const Json& fields);

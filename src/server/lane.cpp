@@ -6,8 +6,15 @@
 
 namespace facesr::server {
 
-Lane::Lane(Workers workers)
-    : workers_(std::move(workers)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+Lane::Lane(Workers workers, std::function<void(const Workers&)> prepare)
+    : workers_(std::move(workers)),
+      thread_([this, prepare = std::move(prepare)](const std::stop_token& stop) {
+        if (prepare) {
+          const Workers::Turn turn(workers_);
+          prepare(workers_.reporting_to({}));
+        }
+        run(stop);
+      }) {}
 
 void Lane::add(std::shared_ptr<Job> job) {
   const std::lock_guard lock(mutex_);

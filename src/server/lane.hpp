@@ -12,7 +12,8 @@ class Lane {
  public:
   static constexpr int kMostWaiting = 100;
 
-  explicit Lane(Workers workers);
+  /// `prepare` runs at once, before any job.
+  explicit Lane(Workers workers, std::function<void(const Workers&)> prepare = {});
 
   /// Throws if too many are waiting.
   void add(std::shared_ptr<Job> job);

@@ -38,12 +38,12 @@ void PictureJob::work(const Workers& workers) {
   faces_ = order().boxes ? faces_in_boxes(*order().boxes, image.size())
                          : studio_.faces(picture_, options.levels, image, workers);
 
-  Image enlarged = render(engine, options, image, workers);
+  render(engine, options, image, workers);
   if (options.strength > 0 && options.strength < 1) {
     weakened_.emplace(storage_, image.size() * options.scale, picture_->bytes_per_pixel());
-    if (enlarged.empty()) enlarged = Image(KeptImage::Reading(rendering_->pixels).view());
+    Image enlarged(KeptImage::Reading(rendering_->pixels).view());
     weaken(image, whole(image.size()), options.strength, enlarged, workers);
-    weakened_->keep(enlarged);
+    weakened_->keep(std::move(enlarged));
   }
   const KeptImage::Reading pixels(result());
   workers.for_each(faces_.size(),
@@ -51,15 +51,20 @@ void PictureJob::work(const Workers& workers) {
   publish_faces(engine);
 }
 
-Image PictureJob::render(const Engine& engine, const UpscalerOptions& options,
-                         const ImageView& image, const Workers& workers) {
+void PictureJob::tidy_up() {
+  rendering_->pixels.put_away();
+  if (weakened_) weakened_->put_away();
+}
+
+void PictureJob::render(const Engine& engine, const UpscalerOptions& options,
+                        const ImageView& image, const Workers& workers) {
   std::vector<FacePlan> plans;
   plans.reserve(faces_.size());
   for (Face& face : faces_) plans.push_back(engine.plan(face, image.size()));
-  const std::shared_ptr<const Rendering> earlier = studio_.nearest(*picture_, options, plans);
+  const std::shared_ptr<Rendering> earlier = studio_.nearest(*picture_, options, plans);
   if (earlier && earlier->plans == plans) {
     rendering_ = earlier;
-    return {};
+    return;
   }
 
   const auto rendering = std::make_shared<Rendering>(storage_, picture_, options);
@@ -67,11 +72,10 @@ Image PictureJob::render(const Engine& engine, const UpscalerOptions& options,
   Retouching retouching{.on_face = std::bind_front(&PictureJob::show_early, this)};
   std::optional<KeptImage::Reading> earlier_pixels;
   if (earlier) retouching = {earlier_pixels.emplace(earlier->pixels).view(), earlier->plans};
-  Image enlarged = paint(engine.brushes(), image, whole(image.size()), plans, workers, retouching);
-  rendering->pixels.keep(enlarged);
+  rendering->pixels.keep(
+      paint(engine.brushes(), image, whole(image.size()), plans, workers, retouching));
   rendering->plans = std::move(plans);
   studio_.remember(rendering_ = rendering);
-  return enlarged;
 }
 
 void PictureJob::show_early(int face, const ImageView& enlarged) {

@@ -25,9 +25,10 @@ class PictureJob final : public Job {
   };
 
   void work(const Workers& workers) override;
-  /// Sets `rendering_`, and returns its pixels if they had to be made.
-  Image render(const Engine& engine, const UpscalerOptions& options, const ImageView& image,
-               const Workers& workers);
+  void tidy_up() override;
+  /// Sets `rendering_`.
+  void render(const Engine& engine, const UpscalerOptions& options, const ImageView& image,
+              const Workers& workers);
   void show_early(int face, const ImageView& enlarged);
   void publish_faces(const Engine& engine);
 
@@ -40,7 +41,7 @@ class PictureJob final : public Job {
   std::shared_ptr<const Upload> picture_;
   /// These three do not change once the job is done.
   std::vector<Face> faces_;
-  std::shared_ptr<const Rendering> rendering_;
+  std::shared_ptr<Rendering> rendering_;
   std::optional<KeptImage> weakened_;
 
   mutable std::mutex mutex_;

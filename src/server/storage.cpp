@@ -110,15 +110,25 @@ KeptImage::KeptImage(Storage& storage, Size size, int bytes_per_pixel)
   shelf_.reserve(pixel_count(size) * bytes_per_pixel);
 }
 
-void KeptImage::keep(const Image& image) {
+void KeptImage::keep(Image image) {
   channels_ = image.channels();
   depth_ = image.depth();
+  in_memory_ = std::make_shared<const Image>(std::move(image));
+}
+
+void KeptImage::put_away() {
+  const std::shared_ptr<const Image> image = in_memory_;
+  if (!image) return;
   AtomicFile file(path());
-  write_all(file.descriptor(), {reinterpret_cast<const char*>(image.data()), image.byte_count()});
+  write_all(file.descriptor(), {reinterpret_cast<const char*>(image->data()), image->byte_count()});
   file.commit(false);
+  in_memory_.store(nullptr);
 }
 
 KeptImage::Reading::Reading(const KeptImage& kept)
-    : file_(kept.path()), view_(file_.bytes().data(), kept.size_, kept.channels_, kept.depth_) {}
+    : in_memory_(kept.in_memory_),
+      view_(in_memory_ ? in_memory_->view()
+                       : ImageView(file_.emplace(kept.path()).bytes().data(), kept.size_,
+                                   kept.channels_, kept.depth_)) {}
 
 }  // namespace facesr::server

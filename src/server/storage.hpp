@@ -4,6 +4,8 @@
 
 #include <atomic>
 #include <filesystem>
+#include <memory>
+#include <optional>
 
 #include "image/geometry.hpp"
 #include "io/mapped_file.hpp"
@@ -65,7 +67,10 @@ class KeptImage {
   /// Reserves their room, which may be before they are made.
   KeptImage(Storage& storage, Size size, int bytes_per_pixel);
 
-  void keep(const Image& image);
+  /// They can be read at once, and stay in memory until `put_away`.
+  void keep(Image image);
+  /// Does nothing the second time.
+  void put_away();
 
   /// The pixels, for as long as it lives.
   class Reading {
@@ -74,7 +79,8 @@ class KeptImage {
     const ImageView& view() const { return view_; }
 
    private:
-    MappedFile file_;
+    std::shared_ptr<const Image> in_memory_;
+    std::optional<MappedFile> file_;
     ImageView view_;
   };
 
@@ -85,6 +91,7 @@ class KeptImage {
   Size size_;
   int channels_ = 0;
   Depth depth_ = Depth::uint8;
+  std::atomic<std::shared_ptr<const Image>> in_memory_;
 };
 
 }  // namespace facesr::server

@@ -20,6 +20,9 @@ struct Rendering {
 /// What one picture job can take over from those before it. It serves one job at a time.
 class Studio {
  public:
+  /// Loads what the first picture is likeliest to need.
+  void prepare(const Workers& workers);
+
   /// With this method and scale, at full strength.
   const Engine& engine(const UpscalerOptions& options);
 
@@ -28,10 +31,10 @@ class Studio {
                           const ImageView& image, const Workers& workers);
 
   /// It is remembered for as long as a job holds it.
-  void remember(const std::shared_ptr<const Rendering>& rendering);
+  void remember(const std::shared_ptr<Rendering>& rendering);
   /// One that differs in nothing or, failing that, the latest that differs only in its faces.
-  std::shared_ptr<const Rendering> nearest(const Upload& upload, const UpscalerOptions& options,
-                                           const std::vector<FacePlan>& plans) const;
+  std::shared_ptr<Rendering> nearest(const Upload& upload, const UpscalerOptions& options,
+                                     const std::vector<FacePlan>& plans) const;
 
  private:
   struct Detection {
@@ -42,7 +45,7 @@ class Studio {
 
   std::optional<Engine> engine_;
   std::vector<Detection> detections_;
-  std::vector<std::weak_ptr<const Rendering>> renderings_;
+  std::vector<std::weak_ptr<Rendering>> renderings_;
 };
 
 }  // namespace facesr::server

@@ -96,6 +96,7 @@ void Upload::open(const VideoSupport* video) try {
   profile_ = reader.metadata().icc;
   picture_.emplace(storage_, size_, bytes_per_pixel_);
   picture_->keep(reader.decode());
+  picture_->put_away();
 } catch (const Error& error) {
   throw Error(error.code(), in_own_name(error.what()));
 }

@@ -13,8 +13,9 @@ const HOW_TO_DRAW =
 /** A picture before and after, and the strip of its faces. */
 export class PictureView {
   #item = null;
-  /** The job whose result is in the comparison. */
+  /** The job whose result was given to the comparison, and the one that it has drawn. */
   #compared = null;
+  #drawn = null;
   /** One for each face in the strip. */
   #cards = [];
   #chosenBox = null;
@@ -38,7 +39,7 @@ export class PictureView {
 
   open(item) {
     this.#item = item;
-    this.#compared = this.#chosenBox = null;
+    this.#compared = this.#drawn = this.#chosenBox = null;
     this.#setCards([]);
     byId("picture").hidden = !item;
     this.comparison.reset(item?.file.width ?? 1, item?.file.height ?? 1);
@@ -59,10 +60,18 @@ export class PictureView {
     byId("detect-again").hidden = settings.boxes === null;
     if (shown && shown !== this.#compared) {
       this.#compared = shown;
-      this.#show("after", pixelsOf(shown.path, shown.now, shown.now.width / this.#item.file.width));
-      this.#showCommand();
+      this.#showResult(shown);
     }
-    this.#showFaces(job?.now.faces && job.now.state !== "failed" ? job : shown);
+    this.#showFaces(job?.isWorking && job.now.faces ? job : shown);
+  }
+
+  async #showResult(job) {
+    await this.#show("after", pixelsOf(job.path, job.now, job.now.width / this.#item.file.width));
+    if (job !== this.#compared) return;
+    // The picture comes first, and the strip's many small ones after it.
+    this.#drawn = job;
+    this.update();
+    await this.#showCommand();
   }
 
   async #show(side, source) {
@@ -94,7 +103,10 @@ export class PictureView {
       card.remark.className = card.face.too_small_to_trust ? "warning" : "hint";
       // An early copy is made at full strength, so the final one is fetched too.
       const src = address(`${job.path}/faces/${index}`, { side: STRIP_SIDE, done: job.isDone });
-      if ((job.isDone || index < job.now.faces_shown) && card.after.getAttribute("src") !== src) card.after.src = src;
+      const isThere = job.isDone ? job === this.#drawn : job.isWorking && index < job.now.faces_shown;
+      if (!isThere || card.after.getAttribute("src") === src) return;
+      card.after.src = src;
+      card.before.src ||= address(`files/${this.#item.file.id}/pixels`, { area: card.area.join(), side: STRIP_SIDE });
     });
     byId("face-count").textContent = job ? counted(faces.length, "face") : "Faces";
     byId("add-face").disabled = !job;
@@ -115,7 +127,6 @@ export class PictureView {
     };
     const picture = () => element("img", { loading: "lazy", alt: "", draggable: false });
     const [before, after] = [picture(), picture()];
-    before.src = address(`files/${this.#item.file.id}/pixels`, { area: area.join(), side: STRIP_SIDE });
     const name = `Face ${index}`;
     const pair = element("button", { className: "pair", ariaLabel: `Zoom to face ${index}`, onclick: choose });
     pair.append(before, after);
@@ -131,7 +142,7 @@ export class PictureView {
     const entry = element("li", {}, pair, heading, remark);
     const outline = element("div", {}, element("span", {}, name));
     outline.style.pointerEvents = "none";
-    return { box, entry, pair, after, save, remark, outline };
+    return { box, area, entry, pair, before, after, save, remark, outline };
   }
 
   #showChoice(isFaceless = false) {
