@@ -2,13 +2,18 @@
 
 #include "base/fail.hpp"
 #include "context.hpp"
+#include "facesr/facesr.hpp"
 
 namespace facesr::cli {
 
 void serve(const Context& context) {
   const Arguments& a = context.arguments;
   if (context.parts.video == nullptr) become(a, "facesr-video");
-  void* const module = ::dlopen(FACESR_SERVER, RTLD_NOW);
+  // The server lies beside the library.
+  Dl_info library;
+  ::dladdr(version().data(), &library);
+  const auto path = std::filesystem::absolute(library.dli_fname).replace_filename(FACESR_SERVER);
+  void* const module = ::dlopen(path.c_str(), RTLD_NOW);
   if (module == nullptr) fail(ErrorCode::file, "cannot load the server: {}", ::dlerror());
   Console& console = context.console;
   const ServeEvents events{.ready =

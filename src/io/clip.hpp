@@ -65,5 +65,7 @@ class Clip {
 
 /// Whether the extension, in any case, is that of a video container that facesr writes.
 bool has_video_name(const std::filesystem::path& path);
+/// Whether it is that of a transport stream or a raw stream, which have no room for tags.
+bool has_stream_name(const std::filesystem::path& path);
 
 }  // namespace facesr

@@ -145,8 +145,10 @@ PictureReader& Batch::Item::picture() {
 }
 
 std::string Batch::Item::hash_of_input() {
+  if (!batch_.options_.input_sha256.empty()) return batch_.options_.input_sha256;
   if (is_picture()) return picture().sha256();
-  if (input().kind == Input::Kind::clip) return sha256_of_file(input().path);
+  if (input().kind == Input::Kind::clip)
+    return sha256_of_file(input().path, stop_hashing_.get_token());
   std::string hashes;
   for (const Input& still : input().stills) {
     if (!still.fault.empty()) fail(ErrorCode::file, "{}: {}", still.path.string(), still.fault);
@@ -155,35 +157,46 @@ std::string Batch::Item::hash_of_input() {
   return input().stills.size() == 1 ? hashes : sha256(hashes);
 }
 
-const std::string& Batch::Item::stamp(const Json& recipe) {
-  if (stamp_.text().empty()) record.details["input_sha256"] = hash_of_input();
+void Batch::Item::set_stamp(const Json& recipe) {
   const FileOptions& options = batch_.options_;
-  stamp_ = Stamp(batch_.shape_.command, record.details["input_sha256"].get<std::string>(),
-                 to_line({recipe, options.page.value_or(0), options.keep_metadata}));
-  return stamp_.text();
+  recipe_ = to_line({recipe, options.page.value_or(0), options.keep_metadata});
+  if (input_sha256_.valid()) return;
+  const bool clip = input().kind == Input::Kind::clip;
+  if (clip) stop_hashing_ = {};
+  input_sha256_ =
+      std::async(clip && workers.threads() > 1 ? std::launch::async : std::launch::deferred,
+                 [this] { return hash_of_input(); });
+  if (!clip) stamp();
 }
 
-bool Batch::Item::has_stamp(const fs::path& path) const {
-  return Stamp::of_file(path, batch_.options_.clip_access.support) == stamp_;
+Stamp Batch::Item::stamp() {
+  record.details["input_sha256"] = input_sha256_.get();
+  return {batch_.shape_.command, input_sha256_.get(), recipe_};
 }
 
-bool Batch::Item::is_done(const fs::path& path) const {
+bool Batch::Item::has_stamp(const fs::path& path) {
+  const Stamp found = Stamp::of_file(path, batch_.options_.clip_access.support);
+  return !found.text().empty() && found == stamp();
+}
+
+bool Batch::Item::is_done(const fs::path& path) {
   return !batch_.options_.overwrite && has_stamp(path) &&
          is_whole_result(path, batch_.options_.clip_access.support);
 }
 
-bool Batch::Item::may_replace(const fs::path& path) const {
+bool Batch::Item::may_replace(const fs::path& path) {
   return batch_.options_.overwrite || has_stamp(path);
 }
 
-bool Batch::Item::needs_writing(const fs::path& path) const {
+bool Batch::Item::needs_writing(const fs::path& path) {
   if (path == "-") return true;
   // Asked first, since another run may finish this very result at any moment.
   std::error_code absent;
   const bool taken = fs::exists(fs::symlink_status(path, absent));
   if (taken && is_done(path)) return false;
-  // A picture that holds no stamp is judged by its bytes, once they are made.
-  const bool stampless = !batch_.names_.main_result_is_clip(index) && !batch_.format().metadata;
+  // A file that holds no stamp is judged by its bytes, once they are made.
+  const bool stampless =
+      batch_.names_.main_result_is_clip(index) ? has_stream_name(path) : !batch_.format().metadata;
   batch_.check_writable(path, !taken || stampless || may_replace(path));
   return true;
 }
@@ -191,7 +204,7 @@ bool Batch::Item::needs_writing(const fs::path& path) const {
 void Batch::Item::write(const ImageView& image, double zoom, const fs::path& path) {
   const Metadata source = input().kind == Input::Kind::clip ? Metadata() : picture().metadata();
   const Metadata metadata =
-      metadata_for_result(source, stamp_.text(), zoom, batch_.options_.keep_metadata);
+      metadata_for_result(source, stamp().text(), zoom, batch_.options_.keep_metadata);
   record.note(write_picture(image, metadata, batch_.format(), path, may_replace(path), workers));
   record.status = Record::Status::ok;
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <optional>
 #include <set>
+#include <stop_token>
 
 #include "base/workers.hpp"
 #include "io/picture_reader.hpp"
@@ -56,6 +58,9 @@ class Batch {
 class Batch::Item {
  public:
   Item(const Batch& batch, int index, const Workers& workers);
+  ~Item() { stop_hashing_.request_stop(); }
+  Item(const Item&) = delete;
+  Item& operator=(const Item&) = delete;
 
   const Batch& batch() const { return batch_; }
   const Input& input() const { return batch_.inputs_[index]; }
@@ -69,13 +74,16 @@ class Batch::Item {
   std::filesystem::path numbered(int number) const { return batch_.names_.numbered(index, number); }
 
   /// Sets the stamp of the results to come. `recipe` is all that they depend on, besides the input.
-  const std::string& stamp(const Json& recipe);
+  /// A long clip is still being hashed on return, so that work on a part of it can start at once.
+  void set_stamp(const Json& recipe);
+  /// Waits for the input's hash.
+  Stamp stamp();
   /// Whether the file there has the stamp, is whole, and need not be replaced.
-  bool is_done(const std::filesystem::path& path) const;
+  bool is_done(const std::filesystem::path& path);
   /// False if it is done. Throws if it cannot be written, or if another file is in the way.
-  bool needs_writing(const std::filesystem::path& path) const;
+  bool needs_writing(const std::filesystem::path& path);
   /// Whether what is there may give way: with `overwrite`, or if it is this very result, broken.
-  bool may_replace(const std::filesystem::path& path) const;
+  bool may_replace(const std::filesystem::path& path);
   /// Writes a picture with the stamp and the input's metadata, enlarged by `zoom`.
   void write(const ImageView& image, double zoom, const std::filesystem::path& path);
 
@@ -85,11 +93,13 @@ class Batch::Item {
 
  private:
   std::string hash_of_input();
-  bool has_stamp(const std::filesystem::path& path) const;
+  bool has_stamp(const std::filesystem::path& path);
 
   const Batch& batch_;
   std::optional<PictureReader> picture_;
-  Stamp stamp_;
+  std::string recipe_;
+  std::stop_source stop_hashing_{std::nostopstate};
+  std::shared_future<std::string> input_sha256_;
 };
 
 /// The options that choose a part of an input, for its record. Those at their defaults are absent.

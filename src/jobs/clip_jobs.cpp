@@ -90,13 +90,14 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
                   const Json& provenance) {
   const VideoSupport& video = item.batch().video();
   require(job.faces.empty(), "--faces is for pictures; `facesr fuse` writes a video's faces");
-  const std::string& stamp = item.stamp({provenance, job.lossless});
+  item.set_stamp({provenance, job.lossless});
   const VideoOutput output{item.output(),
                            engine.options().scale,
                            job.lossless,
                            item.may_replace(item.output()),
                            job.files.keep_metadata,
-                           stamp};
+                           Stamp("upscale", sha256(""), "").text(),
+                           [&item] { return item.stamp().text(); }};
   if (!item.needs_writing(output.path)) {
     item.record.output = output.path;
     item.record.status = Record::Status::skipped;

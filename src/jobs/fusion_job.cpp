@@ -87,6 +87,7 @@ class FusionRun {
     if (single_ && record_.faces.empty())
       fail(ErrorCode::bad_picture, "no face was found; point to one with --frame and --box");
     if (held_) fuse_held(/*completes=*/clip->damage().empty());
+    item_.stamp();  // For the record, even if no face was found.
     if (fused_ == 0) record_.status = Record::Status::ok;
     return clip->damage();
   }
@@ -107,7 +108,7 @@ class FusionRun {
 
   /// Sets the stamp for a face's picture, and says where that goes.
   fs::path prepare(int number, bool completes) {
-    item_.stamp({provenance_, number, completes});
+    item_.set_stamp({provenance_, number, completes});
     return single_ ? item_.output() : item_.numbered(number);
   }
 

@@ -20,6 +20,8 @@ struct FileOptions {
   /// Its crop applies to pictures too.
   ClipOptions clip = {};
   ClipAccess clip_access = {};
+  /// Of the one input, if the caller knows it.
+  std::string input_sha256 = {};
 };
 
 /// What a kind of job reads and writes.

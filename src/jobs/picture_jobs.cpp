@@ -120,7 +120,7 @@ class UpscaleRun {
       check_enlargeable(size_of(area), item.picture().bytes_per_pixel(), engine_.options().scale);
       check_fits(size_of(area) * engine_.options().scale, batch_.format());
     }
-    item.stamp(provenance);
+    item.set_stamp(provenance);
     const fs::path output = request_.picture ? item.output() : fs::path();
     const bool wanted = request_.picture && item.needs_writing(output);
     item.record.status = Record::Status::skipped;  // Until something is written.
@@ -204,7 +204,7 @@ void degrade_files(const DegradeJob& job, const Workers& workers, const Listener
   const Batch batch(job.files, shape, listener);
   const auto degrade_one = [&](Batch::Item& item) {
     const std::uint64_t seed = seed_for(item.input().path, job.seed);
-    item.stamp({version(), job.degradation, job.scale, seed});
+    item.set_stamp({version(), job.degradation, job.scale, seed});
     const fs::path output = item.output();
     item.record.status = Record::Status::skipped;
     if (item.needs_writing(output)) {
@@ -223,7 +223,7 @@ void align_files(const FileOptions& files, Size frame, const Workers& workers,
           "the frame is {}x{}, but its sides must be from 8 to {}", frame.width, frame.height,
           kMaxFrameSide);
   const auto align_one = [&](Batch::Item& item) {
-    item.stamp({version(), detector_name(), frame.width, frame.height});
+    item.set_stamp({version(), detector_name(), frame.width, frame.height});
     const Image image = item.picture().decode();
     std::vector<Image> crops;
     for (const Face& face : find_faces(image, item.workers, FaceSizes::large)) {

@@ -14,7 +14,9 @@ struct VideoOutput {
   bool lossless = false;
   bool overwrite = false;
   bool keep_metadata = false;
-  std::string stamp = {};
+  /// Keeps the place of the true stamp, which is as long and is asked for only at the end.
+  std::string provisional_stamp = {};
+  std::function<std::string()> stamp = {};
 };
 
 struct Transcoded {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "base/sha256.hpp"
 #include "io/glib_string.hpp"
 #include "io/picture_kind.hpp"
 #include "io/picture_reader.hpp"
@@ -62,9 +63,11 @@ Upload::Upload(Storage& storage, std::string_view name, std::optional<int> page,
   // The parts are a few kilobytes, too few for a write each.
   constexpr std::size_t kBlock = 1 << 20;
   std::string block;
+  Sha256 digest;
   const auto flush = [&] {
     shelf_.reserve(std::ssize(block));
     write_all(file.descriptor(), block);
+    digest.add(block);
     block.clear();
   };
   source([&](std::string_view bytes) {
@@ -72,6 +75,7 @@ Upload::Upload(Storage& storage, std::string_view name, std::optional<int> page,
   });
   flush();
   file.commit(false);
+  sha256_ = digest.finish();
 }
 
 void Upload::open(const VideoSupport* video) try {
@@ -120,7 +124,11 @@ Json Upload::describe() const {
 }
 
 FileOptions Upload::file_options(const std::filesystem::path& output) const {
-  return {.inputs = {path_}, .output = output, .page = page_, .clip_access = {video_}};
+  return {.inputs = {path_},
+          .output = output,
+          .page = page_,
+          .clip_access = {video_},
+          .input_sha256 = sha256_};
 }
 
 std::string Upload::in_own_name(std::string message) const {

@@ -57,6 +57,7 @@ class Upload {
   std::string name_;
   std::filesystem::path path_;
   std::optional<int> page_;
+  std::string sha256_;
   const VideoSupport* video_ = nullptr;
   Size size_;
   std::optional<KeptImage> picture_;

@@ -78,6 +78,15 @@ void add_gif_comment(AVIOContext& file, std::string_view comment) {
   avio_w8(&file, kTrailer);
 }
 
+void restamp(const std::filesystem::path& path, AVIOContext& file, std::string_view provisional,
+             std::string_view stamp) {
+  avio_flush(&file);
+  const std::optional<std::size_t> position = find_checksum(MappedFile(path), provisional);
+  if (!position) return;
+  avio_seek(&file, static_cast<std::int64_t>(*position - provisional.size() - 1), SEEK_SET);
+  write_text(file, stamp);
+}
+
 void seal(const std::filesystem::path& path, AVIOContext& file, std::string_view stamp) {
   avio_flush(&file);
   const MappedFile written(path);

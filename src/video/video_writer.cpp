@@ -64,7 +64,7 @@ std::string VideoWriter::descriptor_path() const {
 }
 
 void VideoWriter::write_header() {
-  std::string comment = unsealed_comment(output_.stamp);
+  std::string comment = unsealed_comment(output_.provisional_stamp);
   if (!tags_.comment().empty()) comment += '\n' + tags_.comment();
   av_dict_set(&container_->metadata, "comment", comment.c_str(), 0);
   av::check_write(
@@ -103,8 +103,10 @@ std::vector<std::string> VideoWriter::finish() {
 
   const AVOutputFormat& format = *container_->oformat;
   if (av::is_any_of(format, "gif"))
-    add_gif_comment(*container_->pb, unsealed_comment(output_.stamp));
-  if (source_.damage().empty()) seal(descriptor_path(), *container_->pb, output_.stamp);
+    add_gif_comment(*container_->pb, unsealed_comment(output_.provisional_stamp));
+  const std::string stamp = output_.stamp();
+  restamp(descriptor_path(), *container_->pb, output_.provisional_stamp, stamp);
+  if (source_.damage().empty()) seal(descriptor_path(), *container_->pb, stamp);
   avio_flush(container_->pb);
   av::check_write(container_->pb->error);
   av::check_write(avio_closep(&container_->pb));

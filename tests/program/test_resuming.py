@@ -160,3 +160,13 @@ def test_results_and_faces_may_share_a_folder():
     square("in/a_2019.png")
     run("upscale", "in", "-o", "out", "--faces", "out", "--aligned", *FAST)
     assert sorted(tree("out")) == ["a.png", "a_00.png", "a_2019.png", "a_2019_00.png"]
+
+
+@pytest.mark.parametrize("name", ["out.ts", "out.h264"])
+def test_a_stream_without_a_stamp_is_accepted_only_if_it_is_the_same(name):
+    words = ["upscale", pattern_clip("in.mp4"), *FAST, "-o", name]
+    run(*words)
+    first = Path(name).read_bytes()
+    run(*words, "--threads", 1)
+    assert "--overwrite" in run(*words, "-s", 2, code=1).messages
+    assert Path(name).read_bytes() == first
