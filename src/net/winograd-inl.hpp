@@ -15,22 +15,80 @@ HWY_BEFORE_NAMESPACE();
 namespace facesr::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Tag = hn::CappedTag<float, 8>;
-using Vec = hn::Vec<Tag>;
+using Wide = hn::CappedTag<float, WinogradConvolution::kPanel>;
+constexpr int kCacheLine = 16;
+using Narrow = hn::CappedTag<float, 8>;
+constexpr bool kOneVectorToAPanel = hn::MaxLanes(Wide()) == WinogradConvolution::kPanel;
 
-HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(Tag())); }
-HWY_INLINE Vec load(const float* from) { return hn::LoadU(Tag(), from); }
-HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, Tag(), to); }
+template <class Tag>
+HWY_INLINE int lanes(Tag tag) {
+  return static_cast<int>(hn::Lanes(tag));
+}
+template <class Vec>
+HWY_INLINE void store(Vec value, float* to) {
+  hn::StoreU(value, hn::DFromV<Vec>(), to);
+}
+template <class Vec>
 HWY_INLINE Vec times_plus(float factor, Vec value, Vec addend) {
-  return hn::MulAdd(hn::Set(Tag(), factor), value, addend);
+  return hn::MulAdd(hn::Set(hn::DFromV<Vec>(), factor), value, addend);
+}
+
+/// Part of a matrix: the floats from one row or vector of a block to the next, and from one term
+/// of the sum to the next.
+struct Factor {
+  const float* first;
+  std::ptrdiff_t across;
+  std::ptrdiff_t along;
+};
+
+/// The sums are a pack, since scalable vectors may not be kept in an array.
+template <int kVectors, int... kIndex>
+HWY_INLINE void sum_products(Factor left, Factor right, std::ptrdiff_t terms, const float* soon,
+                             const auto& write, std::integer_sequence<int, kIndex...>,
+                             auto... sums) {
+  HWY_UNROLL(2)
+  for (; terms > 0; --terms, left.first += left.along, right.first += right.along) {
+    __builtin_prefetch(soon += kCacheLine, 0, 2);
+    ((sums = times_plus(left.first[kIndex / kVectors * left.across],
+                        hn::LoadU(Wide(), right.first + kIndex % kVectors * right.across), sums)),
+     ...);
+  }
+  (write(kIndex / kVectors, kIndex % kVectors * lanes(Wide()), sums), ...);
+}
+
+/// A block of a matrix product, held in registers and passed to write(row, column, vector).
+/// Meanwhile, a cache line for each term is fetched from `soon` on.
+template <int kRows, int kVectors>
+HWY_INLINE void multiply_block(Factor left, Factor right, std::ptrdiff_t terms, const float* soon,
+                               const auto& write) {
+  [&]<int... kIndex>(std::integer_sequence<int, kIndex...> indices) HWY_ATTR {
+    sum_products<kVectors>(left, right, terms, soon, write, indices,
+                           (static_cast<void>(kIndex), hn::Zero(Wide()))...);
+  }
+  (std::make_integer_sequence<int, kRows * kVectors>());
+}
+
+/// Calls visit(first column, vectors) for blocks that cover whole panels. Vectors as wide as a
+/// panel come with twice the registers.
+HWY_INLINE void for_each_block(int columns, const auto& visit) {
+  const int step = lanes(Wide());
+  int c = 0;
+  if constexpr (kOneVectorToAPanel) {
+    for (; columns - c >= 3 * step && columns - c != 4 * step; c += 3 * step)
+      visit(c, std::integral_constant<int, 3>());
+  }
+  for (; columns - c >= 2 * step; c += 2 * step) visit(c, std::integral_constant<int, 2>());
+  if constexpr (kOneVectorToAPanel) {
+    if (c < columns) visit(c, std::integral_constant<int, 1>());
+  }
 }
 
 /// Six samples to six frequencies.
 template <class Read>
 HWY_INLINE void analyse(const Read& read, float* out, std::ptrdiff_t step) {
-  const Vec d0 = read(0), d1 = read(1), d2 = read(2), d3 = read(3), d4 = read(4), d5 = read(5);
-  const Vec even = times_plus(-4, d2, d4), odd = times_plus(-4, d1, d3);
-  const Vec near_even = hn::Sub(d4, d2), near_odd = hn::Sub(d3, d1);
+  const auto d0 = read(0), d1 = read(1), d2 = read(2), d3 = read(3), d4 = read(4), d5 = read(5);
+  const auto even = times_plus(-4, d2, d4), odd = times_plus(-4, d1, d3);
+  const auto near_even = hn::Sub(d4, d2), near_odd = hn::Sub(d3, d1);
   store(times_plus(4, d0, times_plus(-5, d2, d4)), out);
   store(hn::Add(even, odd), out + step);
   store(hn::Sub(even, odd), out + 2 * step);
@@ -40,37 +98,49 @@ HWY_INLINE void analyse(const Read& read, float* out, std::ptrdiff_t step) {
 }
 
 /// 6x6 pixels, whose rows are `stride` floats apart, to 36 frequencies, `kPitch` floats apart.
-template <std::ptrdiff_t kPitch>
-HWY_INLINE void analyse_patch(const float* HWY_RESTRICT patch, std::ptrdiff_t stride,
+template <std::ptrdiff_t kPitch, class Tag>
+HWY_INLINE void analyse_patch(Tag tag, const float* HWY_RESTRICT patch, std::ptrdiff_t stride,
                               std::ptrdiff_t channels, float* HWY_RESTRICT out) {
-  HWY_ALIGN float rows[36 * 8];
-  for (int c = 0; c < channels; c += lanes()) {
+  constexpr std::ptrdiff_t kSlot = hn::MaxLanes(Tag());
+  HWY_ALIGN float rows[36 * kSlot];
+  for (int c = 0; c < channels; c += lanes(tag)) {
     const float* row = patch + c;
     // Unrolled, its 36 addresses would spill.
     HWY_UNROLL(1)
-    for (int y = 0; y < 6; ++y, row += stride)
-      analyse([&](int x) HWY_ATTR { return load(row + x * channels); }, rows + 8 * 6 * y, 8);
-    for (int x = 0; x < 6; ++x)
-      analyse([&](int y) HWY_ATTR { return load(rows + 8 * (6 * y + x)); }, out + x * kPitch + c,
-              6 * kPitch);
+    for (int y = 0; y < 6; ++y, row += stride) {
+      analyse([&](int x) HWY_ATTR { return hn::LoadU(tag, row + x * channels); },
+              rows + kSlot * 6 * y, kSlot);
+    }
+    for (int x = 0; x < 6; ++x) {
+      analyse([&](int y) HWY_ATTR { return hn::LoadU(tag, rows + kSlot * (6 * y + x)); },
+              out + x * kPitch + c, 6 * kPitch);
+    }
   }
 }
 
 /// The frequencies of a tile and its neighbouring pixels. `spare` has room for 36 pixels.
 template <std::ptrdiff_t kPitch>
 void analyse_tile(const TiledMaps& maps, int index, float* spare, float* out) {
-  const std::ptrdiff_t channels = maps.channels, stride = maps.stride();
+  const std::ptrdiff_t channels = maps.channels;
   const auto [picture, tile] = maps.tile(index);
   const Rect read = grow(tile, 1), known = intersect(read, whole(maps.size));
   const float* first = maps.at(picture, known);
-  if (known == read) return analyse_patch<kPitch>(first, stride, channels, out);
-  std::fill_n(spare, 36 * channels, 0.F);
-  const Rect place = relative_to(read, known);
-  for (int y = 0; y < known.height; ++y) {
-    std::copy_n(first + y * stride, known.width * channels,
-                spare + (6 * (place.y + y) + place.x) * channels);
+  std::ptrdiff_t stride = maps.stride();
+  if (known != read) {
+    std::fill_n(spare, 36 * channels, 0.F);
+    const Rect place = relative_to(read, known);
+    for (int y = 0; y < known.height; ++y) {
+      std::copy_n(first + y * stride, known.width * channels,
+                  spare + (6 * (place.y + y) + place.x) * channels);
+    }
+    first = spare;
+    stride = 6 * channels;
   }
-  analyse_patch<kPitch>(spare, 6 * channels, channels, out);
+  if (channels % lanes(Wide()) == 0) {
+    analyse_patch<kPitch>(Wide(), first, stride, channels, out);
+  } else {
+    analyse_patch<kPitch>(Narrow(), first, stride, channels, out);
+  }
 }
 
 }  // namespace facesr::HWY_NAMESPACE

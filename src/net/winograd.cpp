@@ -27,52 +27,58 @@ int tiles_at_a_time(const Job& job) {
 }
 
 /// Six frequencies to four samples.
-template <class Write>
-HWY_INLINE void synthesise(const float* in, std::ptrdiff_t step, const Write& write) {
-  const Vec m1 = load(in + step), m2 = load(in + 2 * step), m3 = load(in + 3 * step),
-            m4 = load(in + 4 * step);
-  const Vec sum = hn::Add(m1, m2), difference = hn::Sub(m1, m2);
-  const Vec far_sum = hn::Add(m3, m4), far_difference = hn::Sub(m3, m4);
-  write(0, hn::Add(load(in), hn::Add(sum, far_sum)));
+template <class Tag, class Write>
+HWY_INLINE void synthesise(Tag tag, const float* in, std::ptrdiff_t step, const Write& write) {
+  const auto read = [&](int i) HWY_ATTR { return hn::LoadU(tag, in + i * step); };
+  const auto m1 = read(1), m2 = read(2), m3 = read(3), m4 = read(4);
+  const auto sum = hn::Add(m1, m2), difference = hn::Sub(m1, m2);
+  const auto far_sum = hn::Add(m3, m4), far_difference = hn::Sub(m3, m4);
+  write(0, hn::Add(read(0), hn::Add(sum, far_sum)));
   write(1, times_plus(2, far_difference, difference));
   write(2, times_plus(4, far_sum, sum));
-  write(3, times_plus(8, far_difference, hn::Add(difference, load(in + 5 * step))));
+  write(3, times_plus(8, far_difference, hn::Add(difference, read(5))));
 }
 
 /// 36 frequencies to 4x4 pixels, of one vector's worth of channels.
-HWY_INLINE void synthesise_patch(const float* HWY_RESTRICT in, Vec bias, float* HWY_RESTRICT out) {
-  HWY_ALIGN float columns[24 * 8];
+template <class Tag>
+HWY_INLINE void synthesise_patch(Tag tag, const float* HWY_RESTRICT in, const float* biases,
+                                 float* HWY_RESTRICT out) {
+  constexpr std::ptrdiff_t kSlot = hn::MaxLanes(Tag());
+  const auto bias = hn::LoadU(tag, biases);
+  HWY_ALIGN float columns[24 * kSlot];
   for (int x = 0; x < 6; ++x) {
-    synthesise(in + x * kPitch, 6 * kPitch,
-               [&](int y, Vec value) HWY_ATTR { store(value, columns + 8 * (6 * y + x)); });
+    synthesise(tag, in + x * kPitch, 6 * kPitch,
+               [&](int y, auto value) HWY_ATTR { store(value, columns + kSlot * (6 * y + x)); });
   }
   for (int y = 0; y < 4; ++y) {
-    synthesise(columns + 8 * 6 * y, 8, [&](int x, Vec value) HWY_ATTR {
-      store(hn::Add(value, bias), out + 8 * (4 * y + x));
+    synthesise(tag, columns + kSlot * 6 * y, kSlot, [&](int x, auto value) HWY_ATTR {
+      store(hn::Add(value, bias), out + kSlot * (4 * y + x));
     });
   }
 }
 
-template <Layer::Write kWrite>
+template <Layer::Write kWrite, class Tag>
 void synthesise_tile(const Job& job, const float* in, int index) {
   constexpr bool kGated = kWrite == Layer::Write::gate;
+  constexpr std::ptrdiff_t kSlot = hn::MaxLanes(Tag());
+  const Tag tag;
   const std::ptrdiff_t channels = job.out.channels, stride = job.out.stride();
   const auto [picture, tile] = job.out.tile(index);
   const Rect kept = intersect(tile, whole(job.out.size));
   float* const first = job.out.at(picture, kept);
-  HWY_ALIGN float values[16 * 8], gates[16 * 8];
-  for (int c = 0; c < channels; c += lanes()) {
-    synthesise_patch(in + c, load(job.bias + c), values);
-    if (kGated) synthesise_patch(in + channels + c, load(job.bias + channels + c), gates);
+  HWY_ALIGN float values[16 * kSlot], gates[16 * kSlot];
+  for (int c = 0; c < channels; c += lanes(tag)) {
+    synthesise_patch(tag, in + c, job.bias + c, values);
+    if (kGated) synthesise_patch(tag, in + channels + c, job.bias + channels + c, gates);
     for (int y = 0; y < kept.height; ++y) {
       for (int x = 0; x < 4 && x < kept.width; ++x) {
         float* pixel = first + y * stride + x * channels + c;
-        Vec value = load(values + 8 * (4 * y + x));
-        if (kWrite == Layer::Write::rectify) value = hn::Max(value, hn::Zero(Tag()));
-        if (kWrite == Layer::Write::add) value = hn::Add(value, load(pixel));
+        auto value = hn::LoadU(tag, values + kSlot * (4 * y + x));
+        if (kWrite == Layer::Write::rectify) value = hn::Max(value, hn::Zero(tag));
+        if (kWrite == Layer::Write::add) value = hn::Add(value, hn::LoadU(tag, pixel));
         if (kGated) {
-          const Vec gate = load(gates + 8 * (4 * y + x));
-          value = hn::Div(hn::Mul(value, gate), hn::Add(hn::Abs(gate), hn::Set(Tag(), 1)));
+          const auto gate = hn::LoadU(tag, gates + kSlot * (4 * y + x));
+          value = hn::Div(hn::Mul(value, gate), hn::Add(hn::Abs(gate), hn::Set(tag, 1)));
         }
         store(value, pixel);
       }
@@ -80,46 +86,26 @@ void synthesise_tile(const Job& job, const float* in, int index) {
   }
 }
 
-/// Six rows of `tiles` times two vectors' worth of columns of `weights`, all held in registers.
-HWY_INLINE void multiply_block(const float* tiles, const float* weights, std::ptrdiff_t inputs,
-                               std::ptrdiff_t outputs, float* out) {
-  Vec a0 = hn::Zero(Tag()), a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0;
-  Vec b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0;
-  const auto each_row = [&](const auto& visit) HWY_ATTR {
-    visit(0, a0, b0), visit(1, a1, b1), visit(2, a2, b2), visit(3, a3, b3), visit(4, a4, b4),
-        visit(5, a5, b5);
-  };
-  HWY_UNROLL(4)
-  for (std::ptrdiff_t k = 0; k < inputs; ++k) {
-    const Vec first = load(weights + k * kPanel), second = load(weights + k * kPanel + lanes());
-    each_row([&](int row, Vec& a, Vec& b) HWY_ATTR {
-      a = times_plus(tiles[row * inputs + k], first, a);
-      b = times_plus(tiles[row * inputs + k], second, b);
-    });
-  }
-  each_row([&](int row, Vec& a, Vec& b) HWY_ATTR {
-    store(a, out + row * outputs);
-    store(b, out + row * outputs + lanes());
-  });
-}
-
 /// Fetches a tile, moved down and to the right by `shift` pixels.
 HWY_INLINE void prefetch(const TiledMaps& maps, int index, int shift) {
-  constexpr int kLine = 16;
   const auto [picture, tile] = maps.tile(index);
   const Rect area = intersect(relative_to({-shift, -shift}, tile), whole(maps.size));
   const float* row = maps.at(picture, area);
   for (int y = 0; y < area.height; ++y, row += maps.stride()) {
-    for (int i = 0; i < area.width * maps.channels; i += kLine) __builtin_prefetch(row + i, 0, 2);
+    for (int i = 0; i < area.width * maps.channels; i += kCacheLine)
+      __builtin_prefetch(row + i, 0, 2);
   }
 }
 
 void convolve(const Job& job) {
   using enum Layer::Write;
-  const auto finish = job.write == rectify ? synthesise_tile<rectify>
-                      : job.write == gate  ? synthesise_tile<gate>
-                      : job.write == add   ? synthesise_tile<add>
-                                           : synthesise_tile<replace>;
+  // Only a gate writes fewer channels than a whole number of panels.
+  const auto finish = job.write == rectify             ? synthesise_tile<rectify, Wide>
+                      : job.write == add               ? synthesise_tile<add, Wide>
+                      : job.write != gate              ? synthesise_tile<replace, Wide>
+                      : job.out.channels % kPanel == 0 ? synthesise_tile<gate, Wide>
+                                                       : synthesise_tile<gate, Narrow>;
+  const std::ptrdiff_t inputs = job.in.channels, outputs = job.outputs;
   const int total = job.in.tile_count();
   const int batch = tiles_at_a_time(job);
   float* analysed = job.scratch;
@@ -137,16 +123,21 @@ void convolve(const Job& job) {
         prefetch(job.out, first + frequency, 0);
         prefetch(job.in, std::min(first + batch + frequency, total - 1), 1);
       }
-      for (int c = 0; c < job.outputs; c += 2 * lanes()) {
-        const float* weights = job.weights +
-                               (frequency * job.outputs + c / kPanel * kPanel) * job.in.channels +
-                               c % kPanel;
+      // A network's weights outgrow the cache, so each block fetches some of the next frequency's.
+      const float* next = job.weights + (frequency + 1) % 36 * outputs * inputs;
+      std::ptrdiff_t panel = 0;
+      for_each_block(job.outputs, [&](int c, auto vectors) HWY_ATTR {
+        const Factor weights{
+            job.weights + (frequency * outputs + c / kPanel * kPanel) * inputs + c % kPanel,
+            kOneVectorToAPanel ? kPanel * inputs : lanes(Wide()), kPanel};
         for (int t = 0; t < count; t += 6) {
-          multiply_block(analysed + frequency * kPitch + t * job.in.channels, weights,
-                         job.in.channels, job.outputs,
-                         products + frequency * kPitch + t * job.outputs + c);
+          float* out = products + frequency * kPitch + t * outputs + c;
+          multiply_block<6, vectors>({analysed + frequency * kPitch + t * inputs, inputs, 1},
+                                     weights, inputs, next + panel++ * kPanel % outputs * inputs,
+                                     [&](int row, int column, auto sum)
+                                         HWY_ATTR { store(sum, out + row * outputs + column); });
         }
-      }
+      });
     }
     for (int t = 0; t < count; ++t) finish(job, products + t * job.outputs, first + t);
   }

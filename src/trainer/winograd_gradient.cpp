@@ -1,5 +1,7 @@
 #include "trainer/winograd_gradient.hpp"
 
+#include <hwy/aligned_allocator.h>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trainer/winograd_gradient.cpp"
 #include <hwy/foreach_target.h>
@@ -17,9 +19,9 @@ constexpr std::ptrdiff_t kGradientPitch = kRoom + 16;
 /// Four samples to six frequencies: the transpose of the convolution's last step.
 template <class Read>
 HWY_INLINE void spread(const Read& read, float* out, std::ptrdiff_t step) {
-  const Vec d0 = read(0), d1 = read(1), d2 = read(2), d3 = read(3);
-  const Vec even = hn::Add(d0, d2), odd = hn::Add(d1, d3);
-  const Vec far_even = times_plus(4, d2, d0), far_odd = times_plus(4, d3, d1);
+  const auto d0 = read(0), d1 = read(1), d2 = read(2), d3 = read(3);
+  const auto even = hn::Add(d0, d2), odd = hn::Add(d1, d3);
+  const auto far_even = times_plus(4, d2, d0), far_odd = times_plus(4, d3, d1);
   store(d0, out);
   store(hn::Add(even, odd), out + step);
   store(hn::Sub(even, odd), out + 2 * step);
@@ -29,55 +31,36 @@ HWY_INLINE void spread(const Read& read, float* out, std::ptrdiff_t step) {
 }
 
 void spread_tile(const TiledMaps& maps, int index, float* HWY_RESTRICT out) {
+  constexpr std::ptrdiff_t kSlot = hn::MaxLanes(Wide());
+  const Wide tag;
   const std::pair<int, Rect> tile = maps.tile(index);
   const Rect known = intersect(tile.second, whole(maps.size));
   const float* first = maps.at(tile.first, known);
   const std::ptrdiff_t channels = maps.channels, stride = maps.stride();
-  HWY_ALIGN float rows[24 * 8];
-  for (int c = 0; c < channels; c += lanes()) {
+  HWY_ALIGN float rows[24 * kSlot];
+  for (int c = 0; c < channels; c += lanes(tag)) {
     for (int y = 0; y < 4; ++y) {
       const auto read = [&](int x) HWY_ATTR {
-        return y < known.height && x < known.width ? load(first + y * stride + x * channels + c)
-                                                   : hn::Zero(Tag());
+        return y < known.height && x < known.width
+                   ? hn::LoadU(tag, first + y * stride + x * channels + c)
+                   : hn::Zero(tag);
       };
-      spread(read, rows + 8 * 6 * y, 8);
+      spread(read, rows + kSlot * 6 * y, kSlot);
     }
     for (int x = 0; x < 6; ++x) {
-      spread([&](int y) HWY_ATTR { return load(rows + 8 * (6 * y + x)); },
+      spread([&](int y) HWY_ATTR { return hn::LoadU(tag, rows + kSlot * (6 * y + x)); },
              out + x * kGradientPitch + c, 6 * kGradientPitch);
     }
   }
 }
 
-/// Adds the products of four columns of `left` and two vectors' worth of `right`, over `count`
-/// rows.
-HWY_INLINE void accumulate_block(const float* left, std::ptrdiff_t inputs, const float* right,
-                                 std::ptrdiff_t outputs, int count, float* sums) {
-  Vec a0 = hn::Zero(Tag()), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
-  const auto each_row = [&](const auto& visit) HWY_ATTR {
-    visit(0, a0, b0), visit(1, a1, b1), visit(2, a2, b2), visit(3, a3, b3);
-  };
-  HWY_UNROLL(2)
-  for (int t = 0; t < count; ++t, left += inputs, right += outputs) {
-    const Vec first = load(right), second = load(right + lanes());
-    each_row([&](int row, Vec& a, Vec& b) HWY_ATTR {
-      a = times_plus(left[row], first, a);
-      b = times_plus(left[row], second, b);
-    });
-  }
-  each_row([&](int row, Vec& a, Vec& b) HWY_ATTR {
-    float* sum = sums + row * outputs;
-    store(hn::Add(a, load(sum)), sum);
-    store(hn::Add(b, load(sum + lanes())), sum + lanes());
-  });
-}
-
 void accumulate(const TiledMaps& input, const TiledMaps& gradient, float* sums, float* bias) {
+  const Wide tag;
   const int inputs = input.channels, outputs = gradient.channels, total = input.tile_count();
   const int batch = std::min<int>(48, kRoom / std::max(inputs, outputs));
-  Eigen::ArrayXf scratch(2 * 36 * kGradientPitch + 8);
   // Loads that straddle two cache lines cost double.
-  float* const left = scratch.data() + reinterpret_cast<std::uintptr_t>(scratch.data()) % 32 / 4;
+  const auto scratch = hwy::AllocateAligned<float>(2 * 36 * kGradientPitch);
+  float* const left = scratch.get();
   float* const right = left + 36 * kGradientPitch;
   for (int first = 0; first < total; first += batch) {
     const int count = std::min(batch, total - first);
@@ -86,18 +69,25 @@ void accumulate(const TiledMaps& input, const TiledMaps& gradient, float* sums, 
     for (int t = 0; t < count; ++t) {
       spread_tile(gradient, first + t, right + t * outputs);
       // The second frequency each way is the sum of the tile.
-      for (int c = 0; c < outputs; c += lanes())
-        store(hn::Add(load(bias + c), load(right + 7 * kGradientPitch + t * outputs + c)),
+      for (int c = 0; c < outputs; c += lanes(tag))
+        store(hn::Add(hn::LoadU(tag, bias + c),
+                      hn::LoadU(tag, right + 7 * kGradientPitch + t * outputs + c)),
               bias + c);
     }
     for (int frequency = 0; frequency < 36; ++frequency) {
       const std::ptrdiff_t tiles = frequency * kGradientPitch;
-      for (int i = 0; i < inputs; i += 4) {
-        for (int c = 0; c < outputs; c += 2 * lanes()) {
-          accumulate_block(left + tiles + i, inputs, right + tiles + c, outputs, count,
-                           sums + (frequency * inputs + i) * outputs + c);
+      for_each_block(outputs, [&](int c, auto vectors) HWY_ATTR {
+        constexpr int kRows = kOneVectorToAPanel ? 8 : 4;
+        for (int i = 0; i < inputs; i += kRows) {
+          float* block = sums + (frequency * inputs + i) * outputs + c;
+          multiply_block<kRows, vectors>(
+              {left + tiles + i, 1, inputs}, {right + tiles + c, lanes(tag), outputs}, count,
+              block + inputs * outputs, [&](int row, int column, auto sum) HWY_ATTR {
+                float* place = block + row * outputs + column;
+                store(hn::Add(sum, hn::LoadU(tag, place)), place);
+              });
         }
-      }
+      });
     }
   }
 }

@@ -177,6 +177,9 @@ TEST(Winograd, MatchesPlainConvolutionOnEveryInstructionSet) {
       for (const Size size : {Size{1, 1}, Size{6, 9}, Size{27, 18}})
         expect_like_plain_layer({"layer", 0, 1, 8, 32, 3, 1, write}, size);
     }
+    // Each is cut into blocks of registers in another way.
+    for (const int outputs : {16, 48, 64, 80, 112})
+      expect_like_plain_layer({"layer", 0, 1, 48, outputs, 3, 1, gate}, {9, 6});
     expect_like_plain_layer({"layer", 0, 1, 8, 384, 3, 1, gate}, {14, 10});
   }
   hwy::SetSupportedTargetsForTest(0);
