@@ -10,7 +10,7 @@ PYTHON := $(VENV)/bin/python
 CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	$(if $(FACESR_YUNET),-DFACESR_YUNET=$(FACESR_YUNET))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
-SOURCES = $(shell find include src cli python tests bench examples -name '*.[ch]pp')
+SOURCES = $(shell find include src cli python tests bench examples models -name '*.[ch]pp')
 export FACESR_BUILD := $(abspath $(BUILD))
 export PYTHONPATH := $(abspath $(BUILD))/python
 

@@ -12,6 +12,10 @@ target_link_libraries(facesr_program PRIVATE facesr_commands)
 if(TARGET facesr_trainer)
   add_executable(facesr-train trainer_main.cpp)
   target_link_libraries(facesr-train PRIVATE facesr_commands facesr_trainer)
+  add_executable(train_detector ../models/train_detector.cpp)
+  target_link_libraries(train_detector PRIVATE facesr_files facesr_trainer CLI11::CLI11)
+  # It only reads its arguments, so it need only build quickly.
+  target_compile_options(train_detector PRIVATE -O0)
 endif()
 
 if(TARGET facesr_video)

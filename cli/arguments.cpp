@@ -21,6 +21,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   upscale.methods(false);
   upscale.levels();
   upscale.aligned();
+  upscale.min_score();
   upscale.boxes("A face to use instead of detecting; may be repeated");
   upscale.path("--faces", a.faces, "Write each face here; without -o, nothing else")
       ->type_name("DIR");
@@ -51,6 +52,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
 
   Command detect(app, a, "detect", "List the faces in pictures, or the tracks in videos", pictures);
   detect.page();
+  detect.min_score();
   detect.clip_options();
 
   Command fuse(app, a, "fuse", "Join the frames of each face in a clip into one better picture",
@@ -61,6 +63,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   fuse.boxes("Enlarge exactly this part of that frame, without detecting");
   fuse.whole_number("--length", a.length, 1, FusionJob::kLongestShot,
                     "The most frames to use for a face; 15 by default");
+  fuse.min_score();
   fuse.clip_options();
   fuse->add_flag("--no-prior", a.no_prior, "Use the recorded pixels alone, with no learned detail");
   fuse.levels();

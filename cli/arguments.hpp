@@ -37,6 +37,7 @@ struct Arguments {
   bool aligned = false;
   bool photos = false;
   std::vector<Box> boxes;
+  float min_score = kUsualMinScore;
 
   ClipOptions clip;
   bool lossless = false;

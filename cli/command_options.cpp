@@ -143,6 +143,12 @@ void Command::levels() {
   app_->add_flag("--levels", a_->levels, "Stretch the tones of a dark or faded picture");
 }
 
+void Command::min_score() {
+  value("--min-score", a_->min_score, parse_number<float>, "a number from 0.1 to 1",
+        "The detector's threshold, from 0.1 to 1; 0.7 by default")
+      ->type_name("NUMBER");
+}
+
 void Command::scale() {
   value("-s,--scale", a_->scale, parse_number<int>, "a whole number from 1 to 8",
         "From 1 to 8; 4 by default")

@@ -78,6 +78,7 @@ class Command {
   void report();
   void scale();
   void levels();
+  void min_score();
   void boxes(const std::string& help);
   void size(const std::string& help);
   void protocol();

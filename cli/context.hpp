@@ -40,7 +40,8 @@ inline UpscalerOptions upscaler_options(const Arguments& arguments, const std::s
           .model = std::move(model),
           .scale = arguments.scale.value_or(4),
           .strength = arguments.strength,
-          .levels = arguments.levels};
+          .levels = arguments.levels,
+          .min_score = arguments.min_score};
 }
 
 /// A JSON value as it is shown to a person.

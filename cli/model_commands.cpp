@@ -106,7 +106,8 @@ void info(const Context& context) {
     const Model model = !std::filesystem::exists(name) && is_bundled(name.string())
                             ? Model::bundled(name.string())
                             : Model::load(name);
-    const Upscaler proof_that_it_loads(upscaler_options(a, "", model));
+    // Loading it proves it sound.
+    if (name != "detector") std::ignore = Upscaler(upscaler_options(a, "", model));
     return console.answer(json_of(model), as_lines(json_of(model)));
   }
   const Json build = json_of_build(context.workers.threads());

@@ -83,27 +83,30 @@ void upscale(const Context& context) {
 
 void detect(const Context& context) {
   Console& console = context.console;
-  detect_in_files(file_options(context), context.workers, [&](const Record& record) {
-    if (!console.account_for(record)) return;
-    std::string text =
-        fmt::format("{}: {}\n", printable(record.input.native()), count_faces(record.faces));
-    for (const Json& face : record.faces) {
-      text += fmt::format("  box {:.0f}  score {:.2f}",
-                          fmt::join(face["box"].get<std::vector<double>>(), ","),
-                          face["score"].get<double>());
-      text += !face.contains("track")
-                  ? "\n"
-                  : fmt::format("  at frame {}, in frames {}\n", text_of(face["frame"]),
-                                fmt::join(face["frames"].get<std::vector<int>>(), " to "));
-    }
-    console.answer(json_of(record), text);
-  });
+  detect_in_files(
+      file_options(context), context.arguments.min_score, context.workers,
+      [&](const Record& record) {
+        if (!console.account_for(record)) return;
+        std::string text =
+            fmt::format("{}: {}\n", printable(record.input.native()), count_faces(record.faces));
+        for (const Json& face : record.faces) {
+          text += fmt::format("  box {:.0f}  score {:.2f}",
+                              fmt::join(face["box"].get<std::vector<double>>(), ","),
+                              face["score"].get<double>());
+          text += !face.contains("track")
+                      ? "\n"
+                      : fmt::format("  at frame {}, in frames {}\n", text_of(face["frame"]),
+                                    fmt::join(face["frames"].get<std::vector<int>>(), " to "));
+        }
+        console.answer(json_of(record), text);
+      });
 }
 
 void fuse(const Context& context) {
   const Arguments& a = context.arguments;
   Console& console = context.console;
-  fuse_clip({file_options(context), a.frame, a.boxes, a.length, !a.no_prior, a.levels, a.report},
+  fuse_clip({file_options(context), a.frame, a.boxes, a.length, !a.no_prior, a.levels, a.report,
+             a.min_score},
             context.workers, [&](const Record& record) {
               if (console.account_for(record))
                 console.result(json_of(record), describe_fusion(record));

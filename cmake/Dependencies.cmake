@@ -18,7 +18,7 @@ function(facesr_import target library header)
 endfunction()
 
 facesr_import(oneDNN::dnnl dnnl oneapi/dnnl/dnnl.hpp)
-foreach(module core imgproc dnn objdetect)
+foreach(module core imgproc)
   facesr_import(OpenCV::${module} opencv_${module} opencv2/${module}.hpp)
 endforeach()
 

@@ -1,6 +1,6 @@
-# Chooses the face detector. Sets detector_kind (yunet or haar) and detector_file.
+# Chooses the face detector. Sets detector_kind (yunet or own) and, for YuNet, detector_file.
 set(FACESR_YUNET "$ENV{FACESR_YUNET}" CACHE STRING
-    "face_detection_yunet_2023mar.onnx, or its folder; empty to download it; 'none' for Haar")
+    "face_detection_yunet_2023mar.onnx, or its folder; empty to download it; 'none' for our own")
 
 set(yunet_name face_detection_yunet_2023mar.onnx)
 set(yunet_sha256 8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4)
@@ -40,11 +40,8 @@ endif()
 
 if(have_yunet)
   set(detector_kind yunet)
+  facesr_import(OpenCV::dnn opencv_dnn opencv2/dnn.hpp)
 else()
-  set(detector_kind haar)
-  find_file(FACESR_HAAR haarcascade_frontalface_alt2.xml
-            PATH_SUFFIXES share/opencv4/haarcascades REQUIRED)
-  set(detector_file "${FACESR_HAAR}")
-  message(WARNING "Building with the Haar detector, which finds fewer small faces and no "
-                  "landmarks. For YuNet, set FACESR_YUNET to ${yunet_name}.")
+  set(detector_kind own)
+  message(STATUS "Building with facesr's own detector. For YuNet, set FACESR_YUNET to ${yunet_name}")
 endif()

@@ -79,9 +79,10 @@ void bind_model(py::module_& module) {
 void bind_upscaler(py::module_& module) {
   using ModelOrPath = std::variant<std::monostate, Model, std::filesystem::path>;
   const auto create = [](const std::optional<std::string>& method, const ModelOrPath& given,
-                         int scale, float strength, int threads, bool levels) {
+                         int scale, float strength, int threads, bool levels, float min_score) {
     return without_gil([&] {
-      UpscalerOptions options{method.value_or(""), std::nullopt, scale, strength, threads, levels};
+      UpscalerOptions options{
+          method.value_or(""), std::nullopt, scale, strength, threads, levels, min_score};
       if (const auto* model = std::get_if<Model>(&given)) options.model = *model;
       if (const auto* path = std::get_if<std::filesystem::path>(&given))
         options.model = Model::load(*path);
@@ -123,15 +124,17 @@ void bind_upscaler(py::module_& module) {
   with_request("__call__", one, "image"_a, "Enlarges one picture.");
   with_request("batch", many, "images"_a, "Enlarges many pictures, spread over the threads.");
   type.def(py::init(create), "method"_a = py::none(), "model"_a = py::none(), "scale"_a = 4,
-           "strength"_a = 1.0, "threads"_a = 0, "levels"_a = false)
+           "strength"_a = 1.0, "threads"_a = 0, "levels"_a = false, "min_score"_a = kUsualMinScore)
       .def_property_readonly("method",
                              [](const Upscaler& upscaler) { return upscaler.options().method; })
       .def_property_readonly("scale",
                              [](const Upscaler& upscaler) { return upscaler.options().scale; })
       .def("__reduce__", [](const Upscaler& upscaler) {
-        const auto& [method, model, scale, strength, threads, levels] = upscaler.options();
-        return py::make_tuple(py::type::of<Upscaler>(),
-                              py::make_tuple(method, model, scale, strength, threads, levels));
+        const auto& [method, model, scale, strength, threads, levels, min_score] =
+            upscaler.options();
+        return py::make_tuple(
+            py::type::of<Upscaler>(),
+            py::make_tuple(method, model, scale, strength, threads, levels, min_score));
       });
 }
 
@@ -180,10 +183,11 @@ py::object train_model(const py::iterable& images, const std::string& method, bo
 }
 
 void bind_functions(py::module_& module) {
-  const auto detect = [](const py::object& image, int threads, const PyProgress& progress) {
+  const auto detect = [](const py::object& image, int threads, const PyProgress& progress,
+                         float min_score) {
     const Picture input(image);
     return to_python(without_gil([&] {
-      return detect_faces(input.view(), {threads, as_progress(progress)});
+      return detect_faces(input.view(), {threads, as_progress(progress), min_score});
     }));
   };
   const auto shrink = [](const py::object& image, const std::string& name, int scale,
@@ -202,7 +206,7 @@ void bind_functions(py::module_& module) {
         protocol.describe(std::max(first.view().channels(), second.view().channels())));
   };
   module.def("detect", detect, "image"_a, py::kw_only(), "threads"_a = 0, "progress"_a = py::none(),
-             "Finds faces, from left to right.");
+             "min_score"_a = kUsualMinScore, "Finds faces, from left to right.");
   module.def("detector_name", &detector_name, "The detector built into this module.");
   module.def("degrade", shrink, "image"_a, "name"_a, "scale"_a = 4, "seed"_a = 0,
              "Shrinks a picture by a named degradation.");

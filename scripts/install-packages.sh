@@ -5,7 +5,7 @@ set -euo pipefail
 declare -A groups=(
   [library]="g++ make cmake pkg-config ca-certificates libeigen3-dev libfmt-dev libhwy-dev
     nlohmann-json3-dev libssl-dev libturbojpeg0-dev libwebp-dev libdnnl-dev libopencv-core-dev
-    libopencv-imgproc-dev libopencv-dnn-dev libopencv-objdetect-dev opencv-data"
+    libopencv-imgproc-dev libopencv-dnn-dev"
   [video]="libavformat-dev libavcodec-dev libavfilter-dev"
   [trainer]="libtorch-dev"
   [demo]="libvips-tools"

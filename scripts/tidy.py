@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # These are outside the usual build. Each takes the flags of the target named.
 OTHERS = {
-    "src/face/scanner_haar.cpp": "facesr",
+    "src/face/scanner_own.cpp": "facesr",
     "src/face/scanner_yunet.cpp": "facesr",
     "tests/model_fuzzer.cpp": "unit_tests",
     "examples/cpp/enlarge.cpp": "facesr",

@@ -18,16 +18,20 @@ target_include_directories(facesr PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(facesr PRIVATE
   $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenSSL::Crypto
-  PkgConfig::codecs OpenCV::$<IF:$<STREQUAL:${detector_kind},yunet>,dnn,objdetect>)
+  PkgConfig::codecs $<TARGET_NAME_IF_EXISTS:OpenCV::dnn>)
 # OpenMP is linked only to keep oneDNN on one thread. Compiling with it would let Eigen start more.
 target_link_libraries(facesr PRIVATE ${OpenMP_CXX_LIBRARIES})
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS FACESR_VERSION="${PROJECT_VERSION}")
 # Highway includes these files again for each instruction set.
 set_source_files_properties(base/simd.cpp net/winograd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# So that choosing another detector compiles little again.
+set_source_files_properties(face/scanner_${detector_kind}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.safetensors")
-set(embedded detector "${detector_file}")
+if(detector_kind STREQUAL "yunet")
+  set(embedded yunet "${detector_file}")
+endif()
 foreach(model IN LISTS models)
   cmake_path(GET model FILENAME name)
   list(APPEND embedded ${name} "${model}")

@@ -1,8 +1,10 @@
 #include <hwy/targets.h>
 #include <torch/csrc/autograd/autograd.h>
 
+#include "face/boxes.hpp"
 #include "methods/method.hpp"
 #include "net/runtime.hpp"
+#include "trainer/detection_task.hpp"
 #include "trainer/net_training.hpp"
 #include "trainer/restoration_task.hpp"
 #include "unit/fixtures.hpp"
@@ -44,6 +46,21 @@ std::vector<Tensor> results_of(const TorchNetwork& network, const Graph& graph, 
 std::vector<TrainingFace> cartoons() {
   std::vector<TrainingFace> pictures;
   for (Image& face : cartoon_faces(20, {96, 96})) pictures.push_back({std::move(face)});
+  return pictures;
+}
+
+/// Dark noise, with one white square for a face.
+std::vector<LabelledPicture> squares() {
+  std::vector<LabelledPicture> pictures;
+  Random random(0);
+  for (int i = 0; i < 20; ++i) {
+    Planes planes(3, random_plane({160, 160}, random) / 4);
+    const Rect square{20 + 4 * i, 30, 24, 24};
+    for (Plane& plane : planes) part(plane, square) = 255;
+    const Box box = as_box(square);
+    pictures.emplace_back(to_image(planes), std::vector<Face>{{box, 1, typical_landmarks(box)}},
+                          true);
+  }
   return pictures;
 }
 
@@ -143,6 +160,45 @@ TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
   EXPECT_TRUE(
       train_network(RestorationTask(reversed, info, settings), training, Workers(1)).serialize() ==
       model.bytes());
+}
+
+TEST(Collage, LabelsLieOnWhatWasPastedAndSpotsLeadBackToIt) {
+  const std::vector<LabelledPicture> pictures = squares();
+  std::vector<const LabelledPicture*> all;
+  for (const LabelledPicture& picture : pictures) all.push_back(&picture);
+  const CollageSource source(all);
+  Random random(0);
+  int faces = 0, bright = 0, traced = 0;
+  for (int i = 0; i < 60; ++i) {
+    const Collage collage = source.draw({}, random);
+    const Plane grey = luma(read_planes(collage.pixels));
+    for (const Face& face : collage.faces) {
+      if (face.score == 0) continue;
+      ++faces;
+      bright += part(grey, intersect(enclose(face.box), whole(size_of(grey)))).mean() > grey.mean();
+      const std::optional<Spot> spot = collage.origin_of(face.box);
+      traced += spot && overlap(spot->box, spot->picture->faces[0].box) > 0.6F;
+    }
+  }
+  // The rest are partly covered.
+  EXPECT_GT(faces, 100);
+  EXPECT_GT(bright, 0.95 * faces);
+  EXPECT_GT(traced, 0.7 * faces);
+}
+
+TEST(Trainer, TheDetectorLearnsTheSameOnAnyThreads) {
+  const std::vector<LabelledPicture> pictures = squares();
+  const auto trained = [&](const char* steps, int threads) {
+    const Settings settings(find_method("net").options, {{"steps", steps}, {"rate", "0.02"}});
+    return train_network(DetectionTask(pictures),
+                         {.info = {.method = "detector"}, .settings = settings}, Workers(threads));
+  };
+  EXPECT_TRUE(trained("6", 1).serialize() == trained("6", 2).serialize());
+
+  const DetectionTask task(pictures);
+  TorchNetwork network(task.graphs(), torch::kCPU);
+  network.load(trained("120", 2));
+  EXPECT_EQ(task.validate(network, Workers()), "1 of 1 held-out faces found, and 0 false");
 }
 
 }  // namespace facesr

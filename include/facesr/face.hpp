@@ -45,22 +45,27 @@ struct Face {
   Box box;
   /// The detector's confidence, from 0 to 1. A box that the caller gave has 1.
   float score = 1;
-  /// Absent for the caller's boxes and from the Haar detector.
+  /// Absent for the caller's boxes.
   std::optional<Landmarks> landmarks = std::nullopt;
   FaceStatus status = FaceStatus::detected;
 };
+
+/// The least score of a face that is reported, unless another is asked for.
+inline constexpr float kUsualMinScore = 0.7F;
 
 struct DetectOptions {
   /// 0 uses every core.
   int threads = 0;
   Progress progress = {};
+  /// From 0.1 to 1. A lower one finds more faces, and more that are none.
+  float min_score = kUsualMinScore;
 };
 
 /// Finds faces from 10 pixels wide up to the whole frame, ordered from left to right.
 /// Safe to call from many threads.
 std::vector<Face> detect_faces(const ImageView& image, const DetectOptions& options = {});
 
-/// The detector built into this library: "yunet-2023mar" or "haar-frontalface-alt2".
+/// The detector built into this library: "yunet-2023mar", or "facesr" for our own.
 std::string_view detector_name();
 
 }  // namespace facesr

@@ -25,6 +25,8 @@ struct UpscalerOptions {
   int threads = 0;
   /// First stretches the tones of a dark or faded picture, and removes a colour cast.
   bool levels = false;
+  /// As in `DetectOptions`.
+  float min_score = kUsualMinScore;
 };
 
 /// What to do with one picture.

@@ -33,6 +33,7 @@ class Upscaler:
         strength: float = 1.0,
         threads: int = 0,
         levels: bool = False,
+        min_score: float = 0.7,
     ) -> None: ...
     def __call__(
         self,
@@ -73,7 +74,7 @@ class Fuser:
     ) -> Fusion: ...
 
 def detect(
-    image: ArrayLike, *, threads: int = 0, progress: _Progress | None = None
+    image: ArrayLike, *, threads: int = 0, progress: _Progress | None = None, min_score: float = 0.7
 ) -> list[Face]: ...
 def detector_name() -> str: ...
 def degrade(image: ArrayLike, name: str, scale: int = 4, seed: int = 0) -> NDArray[Any]: ...

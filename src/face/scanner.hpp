@@ -1,31 +1,27 @@
 #pragma once
 
-#include <memory>
-#include <opencv2/core.hpp>
-#include <vector>
-
-#include "facesr/face.hpp"
+#include "face/detector.hpp"
+#include "face/pyramid.hpp"
 
 namespace facesr {
 
-/// One pass of the built-in detector, for one thread. The build links either scanner_yunet.cpp or
-/// scanner_haar.cpp.
+/// What `find_faces` needs of a detector. Safe to call from many threads.
 class Scanner {
  public:
-  /// The sides of a scanned picture are multiples of this.
+  /// The sides of a window are multiples of this.
   static constexpr int kGranule = 32;
 
-  Scanner();
-  ~Scanner();
-  Scanner(const Scanner&) = delete;
-  Scanner& operator=(const Scanner&) = delete;
+  virtual ~Scanner() = default;
 
-  /// Faces of about 16 to 200 pixels in an 8-bit grey or RGB picture, duplicates included.
-  std::vector<Face> scan(const cv::Mat& picture, float min_score);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// The zooms at which the whole picture is swept.
+  virtual std::vector<float> zooms(const Pyramid& pyramid, FaceSizes sizes) const = 0;
+  /// What in a window might come to score `min_score`.
+  virtual std::vector<Face> candidates(const cv::Mat& window, float min_score) const = 0;
+  /// The candidate, in the picture's pixels, as a closer look places and scores it.
+  virtual Face look_closer(const Pyramid& pyramid, const Face& candidate) const = 0;
 };
+
+/// The build links either scanner_yunet.cpp or scanner_own.cpp.
+const Scanner& built_in_scanner();
 
 }  // namespace facesr

@@ -139,7 +139,7 @@ std::vector<TrackedFace> Tracker::advance(const ImageView& frame, double seconds
     slipped = slipped || (was_in_sight && !track.in_sight);
   }
   if (new_shot || slipped || std::abs(seconds - last_detection_) >= kDetectionSeconds) {
-    match(find_faces(frame, workers), frame, seconds, new_shot);
+    match(find_faces(frame, workers, {.min_score = min_score_}), frame, seconds, new_shot);
     last_detection_ = seconds;
   }
 

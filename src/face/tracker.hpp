@@ -20,6 +20,8 @@ struct TrackedFace {
 /// Follows faces through consecutive frames, detecting only now and then. Tracks end at cuts.
 class Tracker {
  public:
+  explicit Tracker(float min_score = kUsualMinScore) : min_score_(min_score) {}
+
   std::vector<TrackedFace> advance(const ImageView& frame, double seconds, const Workers& workers);
 
   /// Whether the track may still go on.
@@ -43,6 +45,7 @@ class Tracker {
   static void follow(Track& track, const ImageView& frame);
   void match(const std::vector<Face>& found, const ImageView& frame, double seconds, bool new_shot);
 
+  float min_score_;
   std::vector<Track> tracks_;
   Plane thumbnail_;
   float usual_change_ = 0;

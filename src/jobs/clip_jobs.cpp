@@ -139,7 +139,7 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
   };
   const Transcoded result =
       with_room_for_all_frames(job.files.clip, !job.boxes.empty(), [&](const ClipOptions& options) {
-        tracker = {};
+        tracker = Tracker(engine.options().min_score);
         levels = {};
         log = TrackLog(crop.value_or(Rect{}));
         return video.transcode(item.input().path, options, output, plan, silent);
@@ -153,11 +153,11 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
   report_damage(result.damage);
 }
 
-void list_tracks(Batch::Item& item) {
+void list_tracks(Batch::Item& item, float min_score) {
   const Workers silent = item.workers.reporting_to({});
   with_room_for_all_frames(item.batch().options().clip, false, [&](const ClipOptions& options) {
     const std::unique_ptr<Clip> clip = item.batch().video().open(item.input().path, options);
-    Tracker tracker;
+    Tracker tracker(min_score);
     TrackLog log;
     std::map<int, Path> paths;
     int frames = 0;

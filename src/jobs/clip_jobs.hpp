@@ -10,7 +10,7 @@ namespace facesr {
 
 void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine,
                   const Json& provenance);
-void list_tracks(Batch::Item& item);
+void list_tracks(Batch::Item& item, float min_score);
 
 /// A summary of each track of a clip, in memory that does not grow with their length.
 class TrackLog {

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/sha256.hpp"
+#include "face/detector.hpp"
 #include "facesr/facesr.hpp"
 #include "jobs/shots.hpp"
 #include "jobs/stills.hpp"
@@ -35,6 +36,7 @@ Json fusion_provenance(const FusionJob& job, const Fuser& fuser) {
   Json options{{"prior", job.prior}, {"length", job.length}, {"levels", job.levels}};
   if (job.frame) options["frame"] = *job.frame;
   for (const Box& box : job.boxes) options["boxes"].push_back(json_of(box));
+  if (job.min_score != kUsualMinScore) options["min_score"] = rounded(job.min_score, 6);
   options.update(json_of(job.files.clip));
   const auto& prior = fuser.prior();
   return {{"version", version()},
@@ -79,9 +81,10 @@ class FusionRun {
     }
     const auto take = [this](Shot shot) { hold(std::move(shot)); };
     if (job_.frame || !job_.boxes.empty()) {
-      shots_at_frame(*clip, job_.frame, job_.boxes, job_.length, item_.workers, take);
+      shots_at_frame(*clip, job_.frame, job_.boxes, {job_.length, job_.min_score}, item_.workers,
+                     take);
     } else {
-      shots_of_tracks(*clip, job_.length, item_.workers, take);
+      shots_of_tracks(*clip, {job_.length, job_.min_score}, item_.workers, take);
     }
     record_.note(clip->notes());
     if (single_ && record_.faces.empty())
@@ -185,6 +188,7 @@ class FusionRun {
 }  // namespace
 
 void fuse_clip(const FusionJob& job, const Workers& workers, const Listener& listener) {
+  check_min_score(job.min_score);
   const fs::path& output = job.files.output;
   require(output != "-" && !has_video_name(output),
           "fuse writes pictures: give a folder or a picture's name to -o");

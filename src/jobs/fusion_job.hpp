@@ -19,6 +19,7 @@ struct FusionJob {
   bool prior = true;
   bool levels = false;
   std::filesystem::path report = {};
+  float min_score = kUsualMinScore;
 };
 
 /// The listener hears one record, whose "faces" list the frames used and rejected.

@@ -176,17 +176,20 @@ void upscale_files(const UpscaleJob& job, const Workers& workers, const Listener
   UpscaleRun(job, listener).run(workers, listener);
 }
 
-void detect_in_files(const FileOptions& files, const Workers& workers, const Listener& listener) {
+void detect_in_files(const FileOptions& files, float min_score, const Workers& workers,
+                     const Listener& listener) {
+  check_min_score(min_score);
   const Batch batch(files, {.reads = JobShape::Reads::pictures_and_clips}, listener);
   check_clip_options_apply(batch);
   const auto detect_one = [&](Batch::Item& item) {
     item.record.details["detector"] = detector_name();
     if (item.is_picture()) {
-      item.record.faces = json_of(find_faces(item.picture().decode(), item.workers));
+      item.record.faces =
+          json_of(find_faces(item.picture().decode(), item.workers, {.min_score = min_score}));
       return;
     }
     if (const Json part = json_of(files.clip); !part.empty()) item.record.details["options"] = part;
-    list_tracks(item);
+    list_tracks(item, min_score);
   };
   batch.run(detect_one, 2, workers, listener);
 }
@@ -226,7 +229,7 @@ void align_files(const FileOptions& files, Size frame, const Workers& workers,
     item.set_stamp({version(), detector_name(), frame.width, frame.height});
     const Image image = item.picture().decode();
     std::vector<Image> crops;
-    for (const Face& face : find_faces(image, item.workers, FaceSizes::large)) {
+    for (const Face& face : find_faces(image, item.workers, {FaceSizes::large})) {
       const Rect area = intersect(enclose(expand(face.box, 3)), whole(image.size()));
       const Landmarks points = landmarks_of(relative_to(area, face));
       const Similarity to_frame = Similarity::fit(points, standard_landmarks(frame), 3);

@@ -28,7 +28,8 @@ struct UpscaleJob {
 
 void upscale_files(const UpscaleJob& job, const Workers& workers, const Listener& listener);
 
-void detect_in_files(const FileOptions& files, const Workers& workers, const Listener& listener);
+void detect_in_files(const FileOptions& files, float min_score, const Workers& workers,
+                     const Listener& listener);
 
 struct DegradeJob {
   FileOptions files;

@@ -110,10 +110,12 @@ class BestShots {
 
 }  // namespace
 
-void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotListener& listener) {
+void shots_of_tracks(Clip& clip, ShotOptions options, const Workers& workers,
+                     const ShotListener& listener) {
+  const int length = options.length;
   const Reach reach(length);
   const Workers silent = workers.reporting_to({});
-  Tracker tracker;
+  Tracker tracker(options.min_score);
   TrackLog log;
   BestShots best;
   std::deque<FrameWithFaces> recent;
@@ -140,9 +142,9 @@ void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotL
       log, [](int) { return true; }, listener);
 }
 
-void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes, int length,
-                    const Workers& workers, const ShotListener& listener) {
-  const Reach reach(length);
+void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes,
+                    ShotOptions options, const Workers& workers, const ShotListener& listener) {
+  const Reach reach(options.length);
   if (frame) clip.skip_to(*frame - reach.before);
   std::vector<FrameWithFaces> frames;
   int last = -1;
@@ -150,7 +152,7 @@ void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>
     last = next->number;
     if (!frame) frame = last;
     if (last >= *frame - reach.before) frames.push_back({std::move(*next)});
-    workers.report("frames", static_cast<double>(frames.size()) / length);
+    workers.report("frames", static_cast<double>(frames.size()) / options.length);
     if (last - reach.after >= *frame) break;
   }
   if (last < frame.value_or(0)) {
@@ -165,8 +167,9 @@ void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>
 
   const Image& reference = frames[position].frame.image;
   const Rect all = whole(reference.size());
-  for (const Face& face :
-       boxes.empty() ? find_faces(reference, workers) : faces_in_boxes(boxes, reference.size())) {
+  for (const Face& face : boxes.empty()
+                              ? find_faces(reference, workers, {.min_score = options.min_score})
+                              : faces_in_boxes(boxes, reference.size())) {
     const Rect area = boxes.empty() ? crop_area(face, reference.size()) : enclose(face.box);
     if (intersect(area, all) != area) {
       fail(ErrorCode::bad_picture, "the box {},{},{},{} reaches outside the {}x{} frame", area.x,

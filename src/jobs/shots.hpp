@@ -27,14 +27,21 @@ struct Shot {
   int reference = 0;
 };
 
+struct ShotOptions {
+  /// The most frames for a face.
+  int length;
+  float min_score;
+};
+
 using ShotListener = std::function<void(Shot shot)>;
 
 /// For each track, once it has ended, the `length` frames around the one that shows it best.
-void shots_of_tracks(Clip& clip, int length, const Workers& workers, const ShotListener& listener);
+void shots_of_tracks(Clip& clip, ShotOptions options, const Workers& workers,
+                     const ShotListener& listener);
 
 /// The `length` frames around `frame`, for each of the boxes, or else for each face in that frame.
 /// Without a number, it is the first frame that is read.
-void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes, int length,
-                    const Workers& workers, const ShotListener& listener);
+void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes,
+                    ShotOptions options, const Workers& workers, const ShotListener& listener);
 
 }  // namespace facesr

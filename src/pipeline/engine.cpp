@@ -12,6 +12,7 @@ namespace {
 
 UpscalerOptions checked(UpscalerOptions options) {
   check_scale(options.scale);
+  check_min_score(options.min_score);
   require(options.strength >= 0 && options.strength <= 1, "strength is {}, but must be from 0 to 1",
           options.strength);
   require(options.threads >= 0, "threads is {}, but must be 0 (every core) or more",
@@ -80,7 +81,7 @@ Result Engine::run_as_it_is(const ImageView& image, const Request& request,
     if (!request.boxes.empty()) {
       result.faces = faces_in_boxes(request.boxes, image.size());
     } else if (needs_faces() || request.list_faces || request.crops) {
-      result.faces = find_faces(image, workers);
+      result.faces = find_faces(image, workers, {.min_score = options_.min_score});
     }
     for (Face& face : result.faces) plans.push_back(plan(face, image.size()));
   }

@@ -28,7 +28,7 @@ TestCase::TestCase(const ImageView& truth, const ImageView& low, int scale, bool
   const Image bicubic = Engine({.method = "bicubic", .scale = scale})
                             .run(low, {.list_faces = false}, Workers())
                             .image;
-  for (const Face& face : find_faces(truth_, Workers(), FaceSizes::large)) {
+  for (const Face& face : find_faces(truth_, Workers(), {FaceSizes::large})) {
     const Rect area = intersect(enclose(face.box), whole(truth_.size()));
     if (!is_empty(area)) bicubic_in_faces_.emplace_back(area, psnr_inside(area, bicubic));
   }

@@ -118,9 +118,9 @@ class Painter {
   /// Takes the tiles for which `wanted` holds out of the blank ones.
   template <class Predicate>
   std::vector<Rect> take_blank_tiles(const Predicate& wanted) {
-    const auto taken = std::ranges::stable_partition(blank_, std::not_fn(wanted));
-    std::vector<Rect> tiles(taken.begin(), taken.end());
-    blank_.erase(taken.begin(), taken.end());
+    const auto taken = std::stable_partition(blank_.begin(), blank_.end(), std::not_fn(wanted));
+    std::vector<Rect> tiles(taken, blank_.end());
+    blank_.erase(taken, blank_.end());
     return tiles;
   }
 

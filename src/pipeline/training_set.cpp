@@ -117,7 +117,7 @@ std::vector<TrainingFace> TrainingSet::faces_of(const Image& picture,
   const float most = network ? kLargestNetworkFace
                              : std::max(frame_face * 2, 64.F * static_cast<float>(info_.scale));
   std::string reason = "no face of 40 pixels or more was found";
-  for (const Face& face : find_faces(picture, workers, FaceSizes::large)) {
+  for (const Face& face : find_faces(picture, workers, {FaceSizes::large})) {
     if (face.box.width < least) {
       reason = fmt::format("its face is {:.0f} pixels wide, and {:.0f} are needed", face.box.width,
                            least);

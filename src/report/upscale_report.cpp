@@ -67,7 +67,7 @@ Json provenance_of(const Engine& engine, const Request& request) {
   Json boxes = Json::array();
   for (const Box& box : request.boxes) boxes.push_back(json_of(box));
   const UpscalerOptions& options = engine.options();
-  return {
+  Json provenance{
       {"version", version()},
       {"options",
        {{"method", options.method},
@@ -79,6 +79,9 @@ Json provenance_of(const Engine& engine, const Request& request) {
       {"detector", detector_name()},
       {"model_sha256", hash_of(engine.main())},
       {"background_model_sha256", engine.needs_faces() ? hash_of(engine.background()) : Json()}};
+  if (options.min_score != kUsualMinScore)
+    provenance["options"]["min_score"] = rounded(options.min_score, 6);
+  return provenance;
 }
 
 ImageView enlarged_face(const Result& result, int index, Size input, int scale) {

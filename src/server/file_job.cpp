@@ -21,7 +21,7 @@ void FileJob::work(const Workers& workers) {
       case upscale:
         return upscale_files(order().upscale_job(files), workers, listener);
       case detect:
-        return detect_in_files(files, workers, listener);
+        return detect_in_files(files, order().method.min_score, workers, listener);
       case fuse:
         return fuse_clip(order().fusion_job(files), workers, listener);
     }

@@ -37,7 +37,7 @@ export class Item extends EventTarget {
       if (command === "detect" && item.isClip) {
         item.tracking = job;
       } else if (command === "upscale") {
-        for (const name of Object.keys(item.settings)) item.settings[name] = options[name] ?? item.settings[name];
+        for (const name of Object.keys(item.settings)) if (name in options) item.settings[name] = options[name];
         if (item.isClip) item.enlarging = job;
         else item.#results.push(job);
       } else {

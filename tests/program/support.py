@@ -17,9 +17,6 @@ DATA = ROOT.parent / "shared/data"
 FAST = ["-m", "bicubic"]
 
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="../shared/data is absent")
-needs_yunet = pytest.mark.skipif(
-    b"yunet" not in subprocess.check_output([PROGRAM, "info"]), reason="built with Haar"
-)
 
 
 def run(*words, code=0, **options):

@@ -15,7 +15,6 @@ from support import (
     PROGRAM,
     ROOT,
     TINY,
-    needs_yunet,
     pixels,
     portraits,
     psnr,
@@ -179,7 +178,6 @@ def test_a_network_is_fine_tuned_through_the_same_command():
     assert "tuned.checkpoint: cannot open" in refusal(*words, "-o", "tuned", "--resume")
 
 
-@needs_yunet
 def test_align_puts_the_eyes_in_one_place():
     save(Image.open(ASTRONAUT).resize((500, 500)).rotate(12), "photos/a.png")
     save(Image.open(HOPPER), "photos/b.png")

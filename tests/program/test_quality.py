@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from PIL import Image
-from support import ASTRONAUT, DATA, HOPPER, needs_data, needs_yunet, overlap, pixels, records, run
+from support import ASTRONAUT, DATA, HOPPER, needs_data, overlap, pixels, records, run
 
 import facesr
 
@@ -28,7 +28,6 @@ def groups():
 
 
 @needs_data
-@needs_yunet
 def test_faces_in_shrunk_group_photos_are_found():
     found = false = 0
     for _, low, boxes in groups():
@@ -41,7 +40,6 @@ def test_faces_in_shrunk_group_photos_are_found():
 
 
 @needs_data
-@needs_yunet
 @pytest.mark.parametrize(
     ("method", "least"), [("patch-pairs", 0.65), ("adaboost", 0.5), ("cascade", 1), ("net", 1.9)]
 )
@@ -111,7 +109,6 @@ def test_damaged_faces_gain(method, scale, kinds, least):
 
 
 @needs_data
-@needs_yunet
 def test_large_faces_gain_at_their_own_size():
     kinds = ["soft", "unfocused", "screenshot", "scan"]
     gains = [gains_on("large", kind, 1).mean() for kind in kinds]
@@ -147,14 +144,12 @@ def test_fusion_of_compressed_clips():
 
 
 @needs_data
-@needs_yunet
 def test_real_clips_give_one_track_a_person():
     people = {"classroom.gif": 4, "face-demographics-walking.gif": 2, "signer.mkv": 1}
     for name, count in people.items():
         assert len(records("detect", DATA / "video" / name)[0]["faces"]) == count
 
 
-@needs_yunet
 def test_a_large_scan_gives_the_same_faces_as_crops_of_it():
     scan = Image.new("RGB", (3000, 2000), (90, 100, 110))
     corners = [

@@ -8,7 +8,6 @@ from support import (
     ASTRONAUT,
     HOPPER,
     TINY,
-    needs_yunet,
     overlap,
     pixels,
     psnr,
@@ -125,7 +124,6 @@ def test_folders_may_mix_pictures_and_clips_and_resume():
     assert {r["status"] for r in records("upscale", "in", *FAST, "-o", "out")} == {"skipped"}
 
 
-@needs_yunet
 def test_each_person_is_one_track_and_a_cut_ends_it():
     for number in range(40):
         source = Image.open(ASTRONAUT if number < 20 else HOPPER)

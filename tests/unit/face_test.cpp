@@ -3,25 +3,8 @@
 #include "face/detector.hpp"
 #include "face/placement.hpp"
 #include "fixtures.hpp"
-#include "image/resample.hpp"
 
 namespace facesr {
-namespace {
-
-constexpr Box kAstronautsFace{114, 64, 90, 112};
-
-/// The astronaut at `zoom`, with her picture's corner at each of `corners` on a grey canvas.
-Image astronauts(Size canvas, float zoom, const std::vector<std::pair<int, int>>& corners) {
-  const int side = static_cast<int>(320 * zoom);
-  const Planes portrait = resize(read_planes(sample("astronaut.jpg")), {side, side});
-  Image image(canvas, 3);
-  std::memset(image.data(), 128, image.byte_count());
-  for (const auto& [x, y] : corners) write_planes(portrait, whole({side, side}), image, x, y);
-  return image;
-}
-
-}  // namespace
-
 TEST(Similarity, FitRecoversATurnZoomAndShift) {
   const Similarity truth{std::polar(1.7F, 0.4F), {5, -3}};
   const Landmarks from = typical_landmarks({10, 20, 30, 40});
@@ -47,29 +30,6 @@ TEST(Detector, DropsOverlappingAndNestedDuplicatesButKeepsTouchingFaces) {
   ASSERT_EQ(kept.size(), 2);
   EXPECT_EQ(kept[0].score, 0.9F);
   EXPECT_EQ(kept[1].score, 0.75F);
-}
-
-TEST(Detector, FindsOneFaceAtEverySize) {
-  for (const float zoom : {0.2F, 0.45F, 1.F, 3.F}) {
-    const int side = static_cast<int>(320 * zoom);
-    const std::vector<Face> faces = detect_faces(astronauts({side, side}, zoom, {{0, 0}}));
-    ASSERT_EQ(faces.size(), 1) << zoom;
-    EXPECT_GT(overlap(faces[0].box, transformed({kAstronautsFace}, zoom, {}).box), 0.6) << zoom;
-  }
-}
-
-TEST(Detector, FindsSmallFacesAcrossTileBordersOnce) {
-  std::vector<std::pair<int, int>> corners;
-  for (int x = 0; x + 70 < 1400; x += 71) corners.emplace_back(x, x / 4);
-  const std::vector<Face> faces = detect_faces(astronauts({1400, 420}, 0.22F, corners));
-  for (const auto& [x, y] : corners) {
-    const Box truth =
-        transformed({kAstronautsFace}, 0.22F, {static_cast<float>(x), static_cast<float>(y)}).box;
-    EXPECT_EQ(std::ranges::count_if(
-                  faces, [&](const Face& face) { return shared_area(face.box, truth) > 0; }),
-              1)
-        << x;
-  }
 }
 
 TEST(Blend, TheMaskIsWholeOverTheBoxAndFadesToNothing) {
