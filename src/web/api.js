@@ -38,7 +38,12 @@ export async function request(method, path, { query, body, signal } = {}) {
   return response;
 }
 
-export const call = async (...how) => (await request(...how)).json();
+export async function call(method, path, options) {
+  const response = await request(method, path, options);
+  return response.json().catch((error) => {
+    throw options?.signal?.aborted ? error : lost(0);
+  });
+}
 
 /** For `Comparison.show`. */
 export function pixelsOf(path, { width, height }, scale) {

@@ -135,16 +135,22 @@ function showTheEnd(title, text) {
   dismiss();
 }
 
+const showStopped = () => showTheEnd("facesr has stopped", "Its temporary copies are deleted. You can close this tab.");
+// Other calls may fail before the answer to this one comes.
+let quitting = false;
+
 async function quit() {
   byId("confirm-quit").close();
+  quitting = true;
   await call("POST", "quit");
-  showTheEnd("facesr has stopped", "Its temporary copies are deleted. You can close this tab.");
+  showStopped();
 }
 
 async function start() {
   connection.addEventListener("lost", ({ detail: status }) => {
     if (status === 401)
       showTheEnd("This address is not valid", "Use the whole address that “facesr serve” printed this time.");
+    else if (quitting) showStopped();
     else showTheEnd("facesr is not running", "Start it again, and use the page that it opens.");
   });
   addEventListener("unhandledrejection", (event) => {
