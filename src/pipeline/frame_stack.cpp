@@ -31,38 +31,52 @@ float median_of_finite(const Plane& plane) {
 
 }  // namespace
 
-FrameStack::FrameStack(Planes lumas, int reference, Rect area, const Workers& workers)
+FrameStack::FrameStack(Planes lumas, int reference, Rect window, Rect area, const Workers& workers)
     : lumas_(std::move(lumas)),
       reference_(reference),
+      window_(window),
       area_(area),
       frames_(lumas_.size()),
       layers_(lumas_.size()) {
   frames_[reference] = {FrameUse::reference, 1};
-  layers_[reference].trust = Plane::Ones(lumas_[reference].rows(), lumas_[reference].cols());
+  layers_[reference].trust = Plane::Ones(window.height, window.width);
   const Registrar registrar(lumas_[reference], area);
   workers.for_each("registering frames", 2,
                    [&](int side) { register_outward(registrar, 2 * side - 1); });
   mark_duplicates();
+  if (std::ranges::count(frames_, FrameUse::used, &FusedFrame::use) == 0) return;
+  const DenseRegistrar dense(lumas_[reference], window, usual_spread());
+  workers.for_each(lumas_.size(), [&](int index) {
+    if (frames_[index].use != FrameUse::used) return;
+    Layer& layer = layers_[index];
+    layer.flow = dense.find(lumas_[index], layer.motion, layer.offset);
+    compare(index);
+  });
   weigh();
 }
 
+void FrameStack::compare(int index) {
+  Layer& layer = layers_[index];
+  const Rect judged = relative_to(window_, area_);
+  layer.difference = sample_moved(lumas_[index], layer.motion, window_, layer.flow) -
+                     part(lumas_[reference_], window_);
+  layer.offset = median_of_finite(part(layer.difference, judged));
+  layer.difference -= layer.offset;
+  layer.spread = 1.4826F * median_of_finite(part(layer.difference, judged).abs());
+}
+
 void FrameStack::register_outward(const Registrar& registrar, int step) {
-  const Plane& reference = lumas_[reference_];
   const Eigen::Vector2f centre =
       Eigen::Vector2f(2 * area_.x + area_.width, 2 * area_.y + area_.height) / 2;
   Motion guess = Motion::Identity();
   for (int index = reference_ + step; index >= 0 && index < std::ssize(lumas_); index += step) {
     const std::optional<Motion> motion = registrar.find(lumas_[index], guess);
     if (!motion) continue;
-    Layer& layer = layers_[index];
-    layer.motion = *motion;
-    layer.difference = sample_moved(lumas_[index], *motion, whole(size_of(reference))) - reference;
-    layer.offset = median_of_finite(part(layer.difference, area_));
-    layer.difference -= layer.offset;
-    layer.spread = 1.4826F * median_of_finite(part(layer.difference, area_).abs());
+    layers_[index].motion = *motion;
+    compare(index);
     const Eigen::Vector2f shift = *motion * centre - centre;
     frames_[index] = {FrameUse::used, 0, {shift.x(), shift.y()}};
-    if (layer.spread < kWorstNoise) guess = *motion;
+    if (layers_[index].spread < kWorstNoise) guess = *motion;
   }
 }
 
@@ -78,19 +92,23 @@ void FrameStack::mark_duplicates() {
   }
 }
 
-void FrameStack::weigh() {
+float FrameStack::usual_spread() const {
   std::vector<float> spreads;
   for (std::size_t index = 0; index < frames_.size(); ++index) {
     if (frames_[index].use == FrameUse::used) spreads.push_back(layers_[index].spread);
   }
-  if (spreads.empty()) return;
   // The lower quartile, since most frames may be spoilt.
   std::ranges::sort(spreads);
-  const float usual = std::clamp(spreads[spreads.size() / 4], 0.5F, kWorstNoise);
+  return std::clamp(spreads[spreads.size() / 4], 0.5F, kWorstNoise);
+}
+
+void FrameStack::weigh() {
+  const float usual = usual_spread();
+  const Rect judged = relative_to(window_, area_);
   noise_ = usual / std::sqrt(2.F);
 
   // Aliasing makes honest frames differ at edges, in proportion to the edge.
-  const Plane& reference = lumas_[reference_];
+  const Plane reference = part(lumas_[reference_], window_);
   const Plane edges = gaussian_blur((reference - gaussian_blur(reference, 1)).square(), 1);
   const Plane allowed = 6 * usual * usual + edges / 2;
   for (std::size_t index = 0; index < frames_.size(); ++index) {
@@ -101,8 +119,8 @@ void FrameStack::weigh() {
     const Plane excess =
         gaussian_blur((reached > 0).select(layer.difference.square(), 0), 1) / allowed;
     layer.trust = reached / (1 + excess.cube());
-    frame.weight = part(layer.trust, area_).mean();
-    if (frame.weight < kLeastAgreement * part(reached, area_).mean())
+    frame.weight = part(layer.trust, judged).mean();
+    if (frame.weight < kLeastAgreement * part(reached, judged).mean())
       frame = {FrameUse::different, 0, frame.shift};
   }
 }
@@ -123,12 +141,12 @@ float FrameStack::crowding() const {
   return (std::abs(across) + std::abs(down)) / (2 * total_weight());
 }
 
-std::vector<Observation> FrameStack::observations(Rect window, int scale) const {
+std::vector<Observation> FrameStack::observations(int scale) const {
   // Crowded samples repeat each other's errors, and their small disagreements would be read as
   // steep detail, so each counts for less.
   const float worth = 1 / (1 + 12 * std::pow(crowding(), 3.F));
-  const Eigen::Array2f corner(window.x, window.y);
-  const Eigen::Array2f extent(window.width, window.height);
+  const Eigen::Array2f corner(window_.x, window_.y);
+  const Eigen::Array2f extent(window_.width, window_.height);
   std::vector<Observation> all;
   for (std::size_t index = 0; index < frames_.size(); ++index) {
     if (frames_[index].weight == 0) continue;
@@ -137,10 +155,12 @@ std::vector<Observation> FrameStack::observations(Rect window, int scale) const 
     const Motion to_reference = layer.motion.inverse();
     for (int y = 0; y < height_of(luma); ++y) {
       for (int x = 0; x < width_of(luma); ++x) {
-        const Eigen::Array2f at = (to_reference * Eigen::Vector2f(x, y)).array() + 0.5F - corner;
+        Eigen::Array2f at = (to_reference * Eigen::Vector2f(x, y)).array() + 0.5F - corner;
         if (!((at >= 0) && (at < extent)).all()) continue;
-        const float trust =
-            layer.trust(window.y + static_cast<int>(at.y()), window.x + static_cast<int>(at.x()));
+        const Eigen::Array2i pixel = at.cast<int>();
+        const float trust = layer.trust(pixel.y(), pixel.x());
+        // The flow is smooth, so it is undone by its own value nearby.
+        at -= layer.flow.at(pixel.x(), pixel.y()).array();
         const Eigen::Array2f enlarged = at * scale - 0.5F;
         all.push_back({enlarged.x(), enlarged.y(), luma(y, x) - layer.offset, worth * trust});
       }

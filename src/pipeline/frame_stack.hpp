@@ -2,16 +2,17 @@
 
 #include "base/workers.hpp"
 #include "facesr/fusion.hpp"
+#include "pipeline/dense_registration.hpp"
 #include "pipeline/reconstruction.hpp"
-#include "pipeline/registration.hpp"
 
 namespace facesr {
 
 /// Frames laid on a reference frame, each pixel weighed by how well it agrees with it.
 class FrameStack {
  public:
-  /// `lumas` are in order of time. `area`, in the reference, is what the motion is fitted to.
-  FrameStack(Planes lumas, int reference, Rect area, const Workers& workers);
+  /// `lumas` are in order of time. They are laid on `window` of the reference, and judged by
+  /// `area`, inside it.
+  FrameStack(Planes lumas, int reference, Rect window, Rect area, const Workers& workers);
 
   const std::vector<FusedFrame>& frames() const { return frames_; }
   /// The frames' weights together; 1 if only the reference counts.
@@ -19,13 +20,14 @@ class FrameStack {
   /// In grey levels, from how the frames differ once registered; 0 for a single frame.
   float noise() const { return noise_; }
 
-  /// Every counted pixel, placed on `window` of the reference enlarged by `scale`.
-  std::vector<Observation> observations(Rect window, int scale) const;
+  /// Every counted pixel, placed on the window enlarged by `scale`.
+  std::vector<Observation> observations(int scale) const;
 
  private:
   struct Layer {
     Motion motion = Motion::Identity();
-    /// The frame less the reference, at each pixel of the reference; NaN where it does not reach.
+    Flow flow = {};
+    /// The frame less the reference, at each pixel of the window; NaN where it does not reach.
     Plane difference = {};
     float offset = 0;
     /// The typical size of `difference` inside the area.
@@ -34,6 +36,9 @@ class FrameStack {
   };
 
   void register_outward(const Registrar& registrar, int step);
+  void compare(int index);
+  /// The spread of a frame that shows what the reference does.
+  float usual_spread() const;
   void mark_duplicates();
   void weigh();
   /// Near 1 if the frames all sample the same spots of the face, and near 0 if they fill the gaps
@@ -42,6 +47,7 @@ class FrameStack {
 
   Planes lumas_;
   int reference_;
+  Rect window_;
   Rect area_;
   std::vector<FusedFrame> frames_;
   std::vector<Layer> layers_;

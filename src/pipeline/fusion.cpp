@@ -161,7 +161,8 @@ Fusion fuse_frames(const Fuser& fuser, std::span<const ImageView> frames,
                    [&](int i) { lumas[i] = luma(read_colour(frames[i].crop(searched))); });
   // The motion is fitted to the middle, since the rim is often background that moves otherwise.
   const Rect middle = grow(area, -std::min(area.width, area.height) / 8);
-  const FrameStack stack(std::move(lumas), reference, relative_to(searched, middle), workers);
+  const FrameStack stack(std::move(lumas), reference, relative_to(searched, window),
+                         relative_to(searched, middle), workers);
 
   const Planes colour = read_colour(frames[reference].crop(window));
   const Plane recorded = luma(colour);
@@ -178,8 +179,8 @@ Fusion fuse_frames(const Fuser& fuser, std::span<const ImageView> frames,
   Planes high = enlarge(colour);
   if (fusion.frames_helped) {
     const Plane single = luma(high);
-    const Evidence evidence(stack.observations(relative_to(searched, window), kFusionScale),
-                            size_of(single), kFusionScale, fusion.blur);
+    const Evidence evidence(stack.observations(kFusionScale), size_of(single), kFusionScale,
+                            fusion.blur);
     const Plane fused =
         prior ? from_evidence_and_prior(evidence, high, recorded, fusion.noise, enlarge, workers)
               : from_evidence_alone(evidence, single, fusion.noise);

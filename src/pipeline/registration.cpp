@@ -1,7 +1,9 @@
 #include "pipeline/registration.hpp"
 
 #include <Eigen/Cholesky>
+#include <opencv2/imgproc.hpp>
 
+#include "image/opencv.hpp"
 #include "image/resample.hpp"
 
 namespace facesr {
@@ -16,13 +18,14 @@ Eigen::Vector4f cubic_weights(float t) {
 
 }  // namespace
 
-Plane sample_moved(const Plane& plane, const Motion& motion, Rect area) {
+Plane sample_moved(const Plane& plane, const Motion& motion, Rect area, const Flow& flow) {
   const Plane padded = crop_replicating(plane, grow(whole(size_of(plane)), 2));
   const Eigen::Array2f limit(plane.cols(), plane.rows());
   Plane result(area.height, area.width);
   for (int y = 0; y < area.height; ++y) {
     for (int x = 0; x < area.width; ++x) {
-      const Eigen::Array2f at = (motion * Eigen::Vector2f(area.x + x, area.y + y)).array() + 1;
+      const Eigen::Array2f at =
+          (motion * (Eigen::Vector2f(area.x + x, area.y + y) + flow.at(x, y))).array() + 1;
       if (!((at > 0.5F) && (at < limit + 0.5F)).all()) {
         result(y, x) = NAN;
         continue;
@@ -38,10 +41,11 @@ Plane sample_moved(const Plane& plane, const Motion& motion, Rect area) {
 
 Registrar::Registrar(const Plane& reference, Rect area)
     : area_(area),
+      pattern_(part(reference, area)),
       centre_(Eigen::Vector2f(2 * area.x + area.width - 1, 2 * area.y + area.height - 1) / 2),
       radius_(static_cast<float>(std::max(area.width, area.height)) / 2) {
-  // The coarse level catches large motions. Even the fine one is smoothed, against aliasing.
-  for (const float sigma : {std::max(1.5F, radius_ / 8), 0.6F}) {
+  // The coarse level catches large motions.
+  for (const float sigma : {std::max(1.5F, radius_ / 8), kAliasingSigma}) {
     const Plane smooth = crop_replicating(gaussian_blur(reference, sigma), grow(area, 1));
     Level& level =
         levels_.emplace_back(Level{sigma, Eigen::VectorXf(area.width * area.height), {}});
@@ -58,6 +62,21 @@ Registrar::Registrar(const Plane& reference, Rect area)
       }
     }
   }
+}
+
+Motion Registrar::search(const Plane& frame, const Motion& guess) const {
+  // A runner moves by a third of his face in a frame.
+  const int reach = static_cast<int>(std::ceil(0.7F * radius_));
+  constexpr float kClearlyBetter = 0.05F;
+  const Plane around = sample_moved(frame, guess, grow(area_, reach));
+  cv::Mat1f likeness;
+  cv::matchTemplate(as_mat(Plane(around.isFinite().select(around, pattern_.mean()))),
+                    as_mat(pattern_), likeness, cv::TM_CCOEFF_NORMED);
+  likeness(reach, reach) += kClearlyBetter;
+  cv::Point best;
+  cv::minMaxLoc(likeness, nullptr, nullptr, nullptr, &best);
+  return guess *
+         Eigen::Translation2f(Eigen::Vector2i(best.x - reach, best.y - reach).cast<float>());
 }
 
 bool Registrar::refine(const Level& level, const Plane& frame, Motion& motion) const {
@@ -89,7 +108,7 @@ bool Registrar::refine(const Level& level, const Plane& frame, Motion& motion) c
 }
 
 std::optional<Motion> Registrar::find(const Plane& frame, const Motion& guess) const {
-  Motion motion = guess;
+  Motion motion = search(frame, guess);
   for (const Level& level : levels_) {
     if (!refine(level, frame, motion)) return std::nullopt;
   }

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
+from scipy import ndimage
 from support import ASTRONAUT, HOPPER
 
 import facesr
@@ -14,10 +15,17 @@ def sharp(path=ASTRONAUT, shift=(0, 0)):
     return Image.open(path).resize((128, 128), Image.LANCZOS, (x, y, x + 160, y + 160))
 
 
+def blurred(path=ASTRONAUT):
+    return [np.asarray(sharp(path, s).filter(ImageFilter.GaussianBlur(1.2))) for s in SHIFTS]
+
+
 def film(path=ASTRONAUT):
+    return recorded(blurred(path))
+
+
+def recorded(scenes):
     random = np.random.default_rng(0)
-    blurred = [np.asarray(sharp(path, s).filter(ImageFilter.GaussianBlur(1.2))) for s in SHIFTS]
-    frames = np.reshape(blurred, (15, 32, 4, 32, 4, 3)).mean((2, 4))
+    frames = np.reshape(scenes, (15, 32, 4, 32, 4, 3)).mean((2, 4))
     return list((frames + random.normal(0, 3, frames.shape)).clip(0, 255).round().astype("uint8"))
 
 
@@ -37,7 +45,30 @@ def test_moving_frames_are_registered_and_beat_one_frame(fuse):
     assert fusion.blur == pytest.approx(1.2, abs=0.5)
     assert fusion.noise == pytest.approx(2, abs=1)
     assert quality(fusion) > quality(fuse(frames[7:8])) + 1
-    assert (facesr.Fuser(threads=3)(frames).image == facesr.Fuser(threads=1)(frames).image).all()
+
+
+@pytest.mark.parametrize("prior", [True, False])
+def test_threads_change_nothing(prior):
+    one, three = (facesr.Fuser(prior, threads)(film()).image for threads in (1, 3))
+    assert (one == three).all()
+
+
+def test_a_fast_face_is_found_in_every_frame():
+    scene = np.asarray(Image.open(ASTRONAUT).reduce(4))
+    frames = [np.roll(scene, 7 * k, 1) + np.uint8(k % 2) for k in range(-2, 3)]
+    fusion = facesr.Fuser(prior=False)(frames, box=(26, 14, 28, 32))
+    assert [frame.shift[0] for frame in fusion.frames] == pytest.approx(range(-14, 15, 7), abs=0.1)
+
+
+def test_a_face_that_bends_still_gains(fuse):
+    frames = []
+    for k, frame in enumerate(blurred(), -7):
+        rows, columns = np.mgrid[:128, :128]
+        bent = [rows + 0.4 * k * np.sin(columns / 14), columns + 0.4 * k * np.sin(rows / 14)]
+        planes = [ndimage.map_coordinates(frame[..., c], bent, mode="nearest") for c in range(3)]
+        frames.append(np.dstack(planes))
+    frames = recorded(frames)
+    assert quality(fuse(frames)) > quality(fuse(frames[7:8])) + 0.8
 
 
 def test_identical_frames_give_exactly_one_frames_result(fuse):

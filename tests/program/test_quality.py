@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from clips import frames_of
 from PIL import Image
 from support import ASTRONAUT, DATA, HOPPER, needs_data, overlap, pixels, records, run
 
@@ -141,6 +142,21 @@ def test_fusion_of_compressed_clips():
             )
         gains.append([scores[0] - scores[1], scores[2] - scores[3]])
     assert (np.mean(gains, 0) >= [1.8, 0.7]).all()
+
+
+@needs_data
+def test_fusion_of_people_who_really_move():
+    fusers, gains = [facesr.Fuser(prior) for prior in (False, True)], []
+    for clip in sorted((DATA / "video/talking").glob("*.mp4")):
+        frames = frames_of(clip, (32, 32))
+        truths = frames_of(clip.with_name(f"{clip.stem}-truth.mkv"), (128, 128))
+        for k in (8, 16, 24, 32):
+            shots = frames[k : k + 1], frames[k - 7 : k + 8]
+            scores = [
+                [facesr.score(truths[k], f(s).image, shave=24).psnr for s in shots] for f in fusers
+            ]
+            gains.append(np.diff(scores)[:, 0])
+    assert (np.mean(gains, 0) >= [2.2, 0.4]).all()
 
 
 @needs_data
