@@ -1,7 +1,7 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.12 CONFIG REQUIRED)
 
-pybind11_add_module(_native NO_EXTRAS call.cpp module.cpp)
+pybind11_add_module(_native NO_EXTRAS call.cpp module.cpp records.cpp)
 target_link_libraries(_native PRIVATE facesr facesr_internal)
 install(TARGETS _native LIBRARY DESTINATION facesr COMPONENT python EXCLUDE_FROM_ALL)
 

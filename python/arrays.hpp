@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "facesr/error.hpp"
+#include "base/fail.hpp"
 #include "facesr/image.hpp"
 
 namespace facesr::python {
@@ -76,9 +76,21 @@ class Picture {
   Depth depth_ = Depth::uint8;
 };
 
+/// Runs `work`, and says in any error which of several pictures it was for.
+auto naming_picture(std::size_t index, const auto& work) {
+  const std::string name = "picture " + std::to_string(index);
+  try {
+    return naming(name, work);
+  } catch (const py::type_error& error) {
+    throw py::type_error(name + ": " + error.what());
+  }
+}
+
 struct Pictures {
   explicit Pictures(const py::iterable& given) {
-    for (const py::handle item : given) views.push_back(pictures.emplace_back(item).view());
+    for (const py::handle item : given)
+      views.push_back(
+          naming_picture(views.size(), [&] { return pictures.emplace_back(item).view(); }));
   }
 
   std::vector<Picture> pictures;

@@ -5,31 +5,19 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <deque>
+
 #include "arrays.hpp"
+#include "base/fail.hpp"
 #include "call.hpp"
 #include "facesr/facesr.hpp"
+#include "records.hpp"
 
 namespace facesr::python {
 namespace {
 
 using namespace pybind11::literals;
-using PyBox = std::array<float, 4>;
-
-/// One of the named tuples in facesr.results.
-py::object record(const char* name) { return py::module_::import("facesr.results").attr(name); }
-
-py::list to_python(const std::vector<Face>& faces) {
-  const py::object make = record("Face");
-  py::list list;
-  for (const auto& [box, score, landmarks, status] : faces) {
-    py::list points;
-    for (const Point& point : landmarks.value_or(Landmarks{}))
-      points.append(py::make_tuple(point.x, point.y));
-    list.append(make(py::make_tuple(box.x, box.y, box.width, box.height), score,
-                     landmarks ? py::object(py::tuple(points)) : py::none(), to_string(status)));
-  }
-  return list;
-}
+using python::to_python;
 
 py::object to_python(Result result, const Picture& input) {
   py::list crops;
@@ -37,6 +25,34 @@ py::object to_python(Result result, const Picture& input) {
   return record("Result")(
       result.image.empty() ? py::none() : input.array_like_this(std::move(result.image)),
       to_python(result.faces), crops);
+}
+
+py::list to_python(const std::vector<TrackedFace>& faces) {
+  py::list list;
+  for (const auto& [track, face, presence, detected] : faces)
+    list.append(record("TrackedFace")(*to_python(face), track, presence, detected));
+  return list;
+}
+
+Request with_boxes(Request request, const py::handle& given) {
+  if (std::optional<std::vector<Box>> boxes = boxes_from(given)) {
+    request.boxes = std::move(*boxes);
+    request.detect = false;
+  }
+  return request;
+}
+
+/// `boxes` serves every picture, or has an entry for each.
+std::vector<Request> requests_for(std::size_t count, const Request& request,
+                                  const py::object& boxes) {
+  if (!py::isinstance<py::sequence>(boxes) || py::len(boxes) == 0 || is_box(boxes[py::int_(0)]))
+    return {count, with_boxes(request, boxes)};
+  require(py::len(boxes) == count, "there are {} pictures, but boxes for {}", count,
+          py::len(boxes));
+  std::vector<Request> requests;
+  for (const py::handle own : boxes)
+    requests.push_back(naming_picture(requests.size(), [&] { return with_boxes(request, own); }));
+  return requests;
 }
 
 void bind_errors(py::module_& module) {
@@ -89,25 +105,23 @@ void bind_upscaler(py::module_& module) {
       return Upscaler(options);
     });
   };
-  const auto request = [](bool aligned, const std::vector<PyBox>& boxes, bool picture, bool crops,
-                          bool list_faces, const PyProgress& progress) {
-    Request result{aligned, {}, picture, crops, list_faces, as_progress(progress)};
-    for (const auto& [x, y, width, height] : boxes) result.boxes.push_back({x, y, width, height});
-    return result;
-  };
-  const auto one = [request](const Upscaler& upscaler, const py::object& image, bool aligned,
-                             const std::vector<PyBox>& boxes, bool picture, bool crops,
-                             bool list_faces, const PyProgress& progress) {
+  const auto one = [](const Upscaler& upscaler, const py::object& image, bool aligned,
+                      const py::object& boxes, bool picture, bool crops, bool list_faces,
+                      const PyProgress& progress) {
     const Picture input(image);
-    const Request wanted = request(aligned, boxes, picture, crops, list_faces, progress);
+    const Request wanted =
+        with_boxes({aligned, {}, picture, crops, list_faces, as_progress(progress)}, boxes);
     return to_python(without_gil([&] { return upscaler(input.view(), wanted); }), input);
   };
-  const auto many = [request](const Upscaler& upscaler, const py::iterable& images, bool aligned,
-                              const std::vector<PyBox>& boxes, bool picture, bool crops,
-                              bool list_faces, const PyProgress& progress) {
+  const auto many = [](const Upscaler& upscaler, const py::iterable& images, bool aligned,
+                       const py::object& boxes, bool picture, bool crops, bool list_faces,
+                       const PyProgress& progress) {
     const Pictures inputs(images);
-    const Request wanted = request(aligned, boxes, picture, crops, list_faces, progress);
-    std::vector<Result> results = without_gil([&] { return upscaler(inputs.views, wanted); });
+    const std::vector<Request> wanted =
+        requests_for(inputs.views.size(), {aligned, {}, picture, crops, list_faces}, boxes);
+    const Progress listener = as_progress(progress);
+    std::vector<Result> results =
+        without_gil([&] { return upscaler.batch(inputs.views, wanted, listener); });
     py::list list;
     for (std::size_t i = 0; i < results.size(); ++i)
       list.append(to_python(std::move(results[i]), inputs.pictures[i]));
@@ -117,7 +131,7 @@ void bind_upscaler(py::module_& module) {
   py::class_<Upscaler> type(module, "Upscaler", "Load once, then call from any number of threads.");
   const auto with_request = [&](const char* name, const auto& function, py::arg first,
                                 const char* help) {
-    type.def(name, function, first, "aligned"_a = false, py::kw_only(), "boxes"_a = py::tuple(),
+    type.def(name, function, first, "aligned"_a = false, py::kw_only(), "boxes"_a = py::none(),
              "picture"_a = true, "crops"_a = false, "list_faces"_a = true,
              "progress"_a = py::none(), help);
   };
@@ -136,6 +150,83 @@ void bind_upscaler(py::module_& module) {
             py::type::of<Upscaler>(),
             py::make_tuple(method, model, scale, strength, threads, levels, min_score));
       });
+}
+
+/// Python may call from several threads at once, which these classes do not allow.
+template <class Stateful>
+class OneAtATime {
+ public:
+  explicit OneAtATime(Stateful state) : state_(std::move(state)) {}
+
+  auto call(const auto& work) {
+    require(!std::exchange(busy_, true),
+            "another call is under way, but a clip's frames must come in order");
+    const std::unique_ptr<bool, void (*)(bool*)> release(&busy_, [](bool* busy) { *busy = false; });
+    return work(state_);
+  }
+
+ private:
+  Stateful state_;
+  /// The GIL guards it.
+  bool busy_ = false;
+};
+
+void bind_clips(py::module_& module) {
+  using PyTracker = OneAtATime<Tracker>;
+  py::class_<PyTracker>(module, "Tracker", "Follows the faces of one clip.")
+      .def(py::init([](float min_score, int threads) {
+             return std::make_unique<PyTracker>(Tracker({threads, {}, min_score}));
+           }),
+           py::kw_only(), "min_score"_a = kUsualMinScore, "threads"_a = 0)
+      .def(
+          "__call__",
+          [](PyTracker& self, const py::object& frame, double seconds) {
+            const Picture input(frame);
+            return to_python(self.call([&](Tracker& tracker) {
+              return without_gil([&] { return tracker(input.view(), seconds); });
+            }));
+          },
+          "frame"_a, "seconds"_a, "Takes the frames in order.");
+
+  struct Clip {
+    ClipUpscaler upscaler;
+    /// Of the frames that are waiting, whose results take after them.
+    std::deque<Picture> inputs = {};
+
+    py::list results_of(const std::function<std::vector<EnlargedFrame>()>& work) try {
+      py::list list;
+      for (auto& [image, seconds, faces] : without_gil(work)) {
+        list.append(record("EnlargedFrame")(inputs.front().array_like_this(std::move(image)),
+                                            seconds, to_python(faces)));
+        inputs.pop_front();
+      }
+      return list;
+    } catch (...) {
+      inputs.clear();
+      throw;
+    }
+  };
+  using PyClip = OneAtATime<Clip>;
+  const auto create = [](const Upscaler& upscaler, bool aligned, const py::object& boxes,
+                         bool list_faces) {
+    const Request request = with_boxes({.aligned = aligned, .list_faces = list_faces}, boxes);
+    return std::make_unique<PyClip>(Clip{ClipUpscaler(upscaler, request)});
+  };
+  const auto push = [](PyClip& self, const py::object& frame, double seconds) {
+    return self.call([&](Clip& clip) {
+      const ImageView view = clip.inputs.emplace_back(frame).view();
+      return clip.results_of([&] { return clip.upscaler.push(view, seconds); });
+    });
+  };
+  const auto finish = [](PyClip& self) {
+    return self.call(
+        [](Clip& clip) { return clip.results_of([&] { return clip.upscaler.finish(); }); });
+  };
+  py::class_<PyClip>(module, "ClipUpscaler", "Enlarges one clip. Results come a few frames late.")
+      .def(py::init(create), "upscaler"_a, "aligned"_a = false, py::kw_only(),
+           "boxes"_a = py::none(), "list_faces"_a = true)
+      .def("push", push, "frame"_a, "seconds"_a, "Gives the results that are ready.")
+      .def("finish", finish, "Gives the rest.");
 }
 
 void bind_fuser(py::module_& module) {
@@ -226,6 +317,7 @@ PYBIND11_MODULE(_native, module) {
   facesr::python::bind_errors(module);
   facesr::python::bind_model(module);
   facesr::python::bind_upscaler(module);
+  facesr::python::bind_clips(module);
   facesr::python::bind_fuser(module);
   facesr::python::bind_functions(module);
 }

@@ -119,7 +119,7 @@ TEST(Trainer, OurOperationsHaveLibtorchsValuesAndGradientsOnEveryInstructionSet)
 TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
   std::vector<TrainingFace> pictures = cartoons();
   const Settings settings(find_method("net-fast").options,
-                          {{"channels", "8"}, {"steps", "160"}, {"batch", "9"}, {"rate", "0.02"}});
+                          {{"channels", "8"}, {"steps", "160"}, {"batch", "17"}, {"rate", "0.02"}});
   const ModelInfo info{.method = "net-fast",
                        .min_face = 4,
                        .max_face = 96,
@@ -160,6 +160,28 @@ TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
   EXPECT_TRUE(
       train_network(RestorationTask(reversed, info, settings), training, Workers(1)).serialize() ==
       model.bytes());
+}
+
+TEST(Trainer, ANetworkOfAnotherScaleLearnsAndServesEveryScale) {
+  const std::vector<TrainingFace> pictures = cartoons();
+  const Settings settings(find_method("net-fast").options,
+                          {{"channels", "8"}, {"steps", "160"}, {"batch", "6"}, {"rate", "0.02"}});
+  const ModelInfo info{.method = "net-fast",
+                       .scale = 3,
+                       .frame = {96, 96},
+                       .min_face = 4,
+                       .max_face = 96,
+                       .degradation = "box",
+                       .options = settings.values()};
+  const Model model =
+      Model::from_bytes(train_network(RestorationTask(pictures, info, settings),
+                                      {.info = info, .settings = settings}, Workers())
+                            .serialize());
+  const Image truth = cartoon_face({96, 96}, 1000), low = degrade(truth, "box", 3);
+  EXPECT_GT(score(truth, enlarged(low, {.model = model, .scale = 3}, {.aligned = true})).psnr,
+            score(truth, enlarged(low, {.method = "bicubic", .scale = 3})).psnr + 1);
+  for (const int scale : {1, 2, 4})
+    EXPECT_EQ(enlarged(low, {.model = model, .scale = scale}).size(), low.size() * scale);
 }
 
 TEST(Collage, LabelsLieOnWhatWasPastedAndSpotsLeadBackToIt) {

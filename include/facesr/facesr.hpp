@@ -10,6 +10,7 @@
 #include "facesr/quality.hpp"
 #include "facesr/training.hpp"
 #include "facesr/upscaler.hpp"
+#include "facesr/video.hpp"
 
 namespace facesr {
 

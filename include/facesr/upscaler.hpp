@@ -42,6 +42,8 @@ struct Request {
   /// Methods that treat the whole picture alike are much faster if they need not list its faces.
   bool list_faces = true;
   Progress progress = {};
+  /// Whether to look for faces if there are no `boxes`. False when your own detector found none.
+  bool detect = true;
 };
 
 struct Result {
@@ -61,9 +63,12 @@ class Upscaler {
   explicit Upscaler(const UpscalerOptions& options = {});
 
   Result operator()(const ImageView& image, const Request& request = {}) const;
-  /// Spreads many pictures over the threads. Progress counts pictures.
+  /// Spreads many pictures over the threads. Progress counts pictures, and an error names one.
   std::vector<Result> operator()(std::span<const ImageView> images,
                                  const Request& request = {}) const;
+  /// The same, with a request for each picture.
+  std::vector<Result> batch(std::span<const ImageView> images, std::span<const Request> requests,
+                            const Progress& progress = {}) const;
 
   /// As given, with the method filled in.
   const UpscalerOptions& options() const;

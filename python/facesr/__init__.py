@@ -5,8 +5,10 @@ result = upscaler(array)  # result.image, result.faces
 """
 
 from ._native import (
+    ClipUpscaler,
     Fuser,
     Model,
+    Tracker,
     Upscaler,
     __version__,
     degrade,
@@ -17,6 +19,7 @@ from ._native import (
 )
 from .results import (
     ArgumentError,
+    EnlargedFrame,
     Error,
     Face,
     FusedFrame,
@@ -24,11 +27,14 @@ from .results import (
     ModelInfo,
     Result,
     Score,
+    TrackedFace,
     Training,
 )
 
 __all__ = [
     "ArgumentError",
+    "ClipUpscaler",
+    "EnlargedFrame",
     "Error",
     "Face",
     "FusedFrame",
@@ -38,6 +44,8 @@ __all__ = [
     "ModelInfo",
     "Result",
     "Score",
+    "TrackedFace",
+    "Tracker",
     "Training",
     "Upscaler",
     "__version__",

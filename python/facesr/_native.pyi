@@ -5,9 +5,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .results import Box, Face, Fusion, ModelInfo, Result, Score, Training
+from .results import (
+    Box,
+    EnlargedFrame,
+    Face,
+    Fusion,
+    ModelInfo,
+    Result,
+    Score,
+    TrackedFace,
+    Training,
+)
 
 _Path: TypeAlias = str | PathLike[str]
+_Boxes: TypeAlias = Sequence[Box | Face | TrackedFace] | NDArray[Any] | None
 _Progress: TypeAlias = Callable[[str, float], bool | np.bool_ | None]
 
 __version__: str
@@ -40,7 +51,7 @@ class Upscaler:
         image: ArrayLike,
         aligned: bool = False,
         *,
-        boxes: Sequence[Box] = (),
+        boxes: _Boxes = None,
         picture: bool = True,
         crops: bool = False,
         list_faces: bool = True,
@@ -51,7 +62,7 @@ class Upscaler:
         images: Iterable[ArrayLike],
         aligned: bool = False,
         *,
-        boxes: Sequence[Box] = (),
+        boxes: _Boxes | Sequence[_Boxes] = None,
         picture: bool = True,
         crops: bool = False,
         list_faces: bool = True,
@@ -61,6 +72,22 @@ class Upscaler:
     def method(self) -> str: ...
     @property
     def scale(self) -> int: ...
+
+class Tracker:
+    def __init__(self, *, min_score: float = 0.7, threads: int = 0) -> None: ...
+    def __call__(self, frame: ArrayLike, seconds: float) -> list[TrackedFace]: ...
+
+class ClipUpscaler:
+    def __init__(
+        self,
+        upscaler: Upscaler,
+        aligned: bool = False,
+        *,
+        boxes: _Boxes = None,
+        list_faces: bool = True,
+    ) -> None: ...
+    def push(self, frame: ArrayLike, seconds: float) -> list[EnlargedFrame]: ...
+    def finish(self) -> list[EnlargedFrame]: ...
 
 class Fuser:
     def __init__(self, prior: bool = True, threads: int = 0, levels: bool = False) -> None: ...

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
+
+from . import _notebook
 
 if TYPE_CHECKING:
     from ._native import Model
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
+Status = Literal[
+    "detected", "enhanced", "interpolated", "too-small", "too-large", "profile", "unchanged"
+]
 
 
 class Error(Exception):
@@ -37,9 +44,28 @@ class Face(NamedTuple):
     box: Box
     score: float
     landmarks: tuple[Point, ...] | None
-    status: Literal[
-        "detected", "enhanced", "interpolated", "too-small", "too-large", "profile", "unchanged"
-    ]
+    status: Status
+
+
+class TrackedFace(NamedTuple):
+    """A `Face` in a clip.
+
+    `presence` rises to 1 as it appears, and falls as it is lost. Unless `detected`, it was followed
+    into this frame by its looks.
+    """
+
+    box: Box
+    score: float
+    landmarks: tuple[Point, ...] | None
+    status: Status
+    track: int
+    presence: float
+    detected: bool
+
+
+def _summary(faces: Iterable[Face | TrackedFace]) -> str:
+    counts = Counter(face.status for face in faces)
+    return "Faces: " + (", ".join(f"{count} {name}" for name, count in counts.items()) or "none")
 
 
 class Result(NamedTuple):
@@ -48,6 +74,18 @@ class Result(NamedTuple):
     image: NDArray[Any]
     faces: list[Face]
     crops: list[NDArray[Any]]
+
+    def _repr_html_(self) -> str:
+        return _notebook.html([self.image, *self.crops], _summary(self.faces))
+
+
+class EnlargedFrame(NamedTuple):
+    image: NDArray[Any]
+    seconds: float
+    faces: list[TrackedFace]
+
+    def _repr_html_(self) -> str:
+        return _notebook.html([self.image], _summary(self.faces))
 
 
 class FusedFrame(NamedTuple):
@@ -64,6 +102,10 @@ class Fusion(NamedTuple):
     blur: float
     noise: float
     frames_helped: bool
+
+    def _repr_html_(self) -> str:
+        used = sum(frame.weight > 0 for frame in self.frames)
+        return _notebook.html([self.image], f"{used} of {len(self.frames)} frames were used")
 
 
 class Score(NamedTuple):

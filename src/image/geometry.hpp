@@ -44,6 +44,16 @@ inline Rect intersect(Rect a, Rect b) {
           std::max(0, std::min(a.y + a.height, b.y + b.height) - y)};
 }
 
+inline bool touch(Rect a, Rect b) { return !is_empty(intersect(a, b)); }
+
+/// The smallest rectangle that holds both.
+inline Rect bounds_of(Rect a, Rect b) {
+  const int x = std::min(a.x, b.x);
+  const int y = std::min(a.y, b.y);
+  return {x, y, std::max(a.x + a.width, b.x + b.width) - x,
+          std::max(a.y + a.height, b.y + b.height) - y};
+}
+
 /// Cuts `area` into tiles no larger than `limit`, row by row. They are as even as can be while
 /// each starts a multiple of `step` from the corner.
 inline std::vector<Rect> split_into_tiles(Rect area, Size limit, int step = 1) {

@@ -2,12 +2,15 @@
 
 #include "base/fail.hpp"
 #include "base/sha256.hpp"
+#include "face/boxes.hpp"
 #include "face/detector.hpp"
 #include "facesr/facesr.hpp"
+#include "jobs/clip_jobs.hpp"
 #include "jobs/shots.hpp"
 #include "jobs/stills.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/fusion.hpp"
+#include "report/face_notes.hpp"
 #include "report/fusion_report.hpp"
 
 namespace facesr {
@@ -51,7 +54,7 @@ Json fusion_provenance(const FusionJob& job, const Fuser& fuser) {
 /// Fuses the faces of one clip.
 ///
 /// How many there are is known only at its end. So each is held back until the next turns up, and
-/// the stamp of the last says that it is: a later run can then tell, without reading the clip, that
+/// the stamp of the last has their count: a later run can then tell, without reading the clip, that
 /// nothing is left to do.
 class FusionRun {
  public:
@@ -90,6 +93,10 @@ class FusionRun {
     if (single_ && record_.faces.empty())
       fail(ErrorCode::bad_picture, "no face was found; point to one with --frame and --box");
     if (held_) fuse_held(/*completes=*/clip->damage().empty());
+    // Tracks are fused as they end, but listed as `detect` lists them.
+    std::stable_sort(record_.faces.begin(), record_.faces.end(), [](const Json& a, const Json& b) {
+      return a.value("track", 0) < b.value("track", 0);
+    });
     item_.stamp();  // For the record, even if no face was found.
     if (fused_ == 0) record_.status = Record::Status::ok;
     return clip->damage();
@@ -100,6 +107,7 @@ class FusionRun {
     Shot shot;
     /// Its place among the record's faces.
     std::size_t entry;
+    int number;
   };
 
   std::unique_ptr<Clip> open() const {
@@ -110,16 +118,23 @@ class FusionRun {
   }
 
   /// Sets the stamp for a face's picture, and says where that goes.
-  fs::path prepare(int number, bool completes) {
-    item_.set_stamp({provenance_, number, completes});
+  fs::path prepare(int number, int count = 0) {
+    item_.set_stamp({provenance_, number, count});
     return single_ ? item_.output() : item_.numbered(number);
   }
 
   bool is_finished() {
-    for (int number = 0;; ++number) {
-      if (item_.is_done(prepare(number, true))) return true;
-      if (!item_.is_done(prepare(number, false))) return false;
+    if (item_.is_done(prepare(0, 1))) return true;
+    if (single_) return false;
+    int count = 0;
+    while (fs::exists(item_.numbered(count))) ++count;
+    bool complete = false;
+    for (int number = 0; number < count; ++number) {
+      if (item_.is_done(prepare(number))) continue;
+      if (!item_.is_done(prepare(number, count))) return false;
+      complete = true;
     }
+    return complete;
   }
 
   void hold(Shot shot) {
@@ -127,7 +142,9 @@ class FusionRun {
       fail(ErrorCode::bad_picture,
            "it shows several faces; give a folder to -o, or pick one with --frame and --box");
     }
-    Json& face = record_.faces.emplace_back(shot.face);
+    const int number = shot.track.value("track", static_cast<int>(record_.faces.size()));
+    Json& face = record_.faces.emplace_back(shot.track);
+    face.update(json_of(shot.face));
     const Rect& area = shot.area;
     face.update({{"frame", shot.takes[shot.reference].frame},
                  {"area", {area.x, area.y, area.width, area.height}}});
@@ -136,11 +153,12 @@ class FusionRun {
       return record_.note("a face is too large to gain from fusion, and was left out");
     }
     if (held_) fuse_held(/*completes=*/false);
-    held_ = {std::move(shot), record_.faces.size() - 1};
+    held_ = {std::move(shot), record_.faces.size() - 1, single_ ? 0 : number};
   }
 
   void fuse_held(bool completes) {
-    const fs::path path = prepare(fused_++, completes);
+    ++fused_;
+    const fs::path path = prepare(held_->number, completes ? fused_ : 0);
     const bool wanted = item_.needs_writing(path);
     Json& face = record_.faces[held_->entry];
     if (wanted || report_ != nullptr) {
@@ -161,6 +179,9 @@ class FusionRun {
     const Fusion fusion =
         fuse_frames(fuser_, frames, {shot.reference, within}, item_.workers.reporting_to({}));
     if (wanted) item_.write(fusion.image, Fusion::kScale, path);
+    // A box that the user drew is taken to hold the face as a crop does.
+    const bool too_small = is_too_small_to_trust(
+        job_.boxes.empty() ? shot.face : Face{face_in_crop(size_of(shot.area))});
     face.update({{"status", fusion.frames_helped ? "fused" : "single-frame"},
                  {"output", path.string()},
                  {"output_sha256", sha256_of_file(path)},
@@ -171,7 +192,7 @@ class FusionRun {
       record_.note(fmt::format("the other frames added nothing to {}", path.string()));
     if (report_ == nullptr) return;
     report_->section(0)(fusion_section(item_.batch().private_folders().removed_from(face),
-                                       reference.image.view().crop(within), fusion.image));
+                                       {shot.scene->image, shot.area, fusion.image, too_small}));
   }
 
   const FusionJob& job_;

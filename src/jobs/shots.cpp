@@ -1,11 +1,14 @@
 #include "jobs/shots.hpp"
 
 #include <deque>
+#include <map>
 
 #include "base/fail.hpp"
 #include "face/boxes.hpp"
 #include "face/detector.hpp"
-#include "image/resample.hpp"
+#include "face/follower.hpp"
+#include "jobs/clip_jobs.hpp"
+#include "jobs/track_log.hpp"
 #include "pipeline/engine.hpp"
 
 namespace facesr {
@@ -23,7 +26,7 @@ struct Reach {
 };
 
 struct FrameWithFaces {
-  Frame frame;
+  std::shared_ptr<const Frame> frame;
   std::vector<TrackedFace> faces = {};
 
   const TrackedFace* face_of(int track) const {
@@ -33,113 +36,80 @@ struct FrameWithFaces {
 
   /// `crop` is slid back inside the frame if need be.
   Shot::Take take(Rect crop) const {
-    crop.x = std::clamp(crop.x, 0, frame.image.width() - crop.width);
-    crop.y = std::clamp(crop.y, 0, frame.image.height() - crop.height);
-    return {frame.number, frame.seconds, crop, Image(frame.image.view().crop(crop))};
+    crop.x = std::clamp(crop.x, 0, frame->image.width() - crop.width);
+    crop.y = std::clamp(crop.y, 0, frame->image.height() - crop.height);
+    return {frame->number, frame->seconds, crop, Image(frame->image.view().crop(crop))};
   }
 };
 
-/// Large, sharp, frontal and surely a face.
-float merit_of(const Face& face, const ImageView& frame) {
-  const Rect area = intersect(enclose(face.box), whole(frame.size()));
-  if (is_empty(area)) return 0;
-  const Plane pixels = luma(read_colour(frame.crop(area)));
-  const float sharpness =
-      std::sqrt((pixels - gaussian_blur(pixels, face.box.width / 16)).square().mean());
-  return std::sqrt(area_of(as_box(area)) * (sharpness + 1)) * std::pow(face.score, 4.F) /
-         (1 + std::min(turn_of(landmarks_of(face)), 2.F));
+using Recent = std::deque<FrameWithFaces>;
+
+/// The frames around `recent[middle]` that show the face, each cut where it has moved to.
+Shot shot_of(const TrackedFace& tracked, const Recent& recent, int middle, Reach reach) {
+  const Size size = recent[middle].frame->image.size();
+  Shot shot{tracked.face, recent[middle].frame, crop_area(tracked.face, size)};
+  const Rect crop = intersect(grow(shot.area, kTrackedRoom), whole(size));
+  const Point from = centre_of(tracked.face.box);
+  const int last = std::min<int>(std::ssize(recent) - 1, middle + reach.after);
+  for (int i = std::max(0, middle - reach.before); i <= last; ++i) {
+    const TrackedFace* there = i == middle ? &tracked : recent[i].face_of(tracked.track);
+    if (there == nullptr) continue;
+    if (i == middle) shot.reference = static_cast<int>(shot.takes.size());
+    const Point to = centre_of(there->face.box);
+    shot.takes.push_back(
+        recent[i].take({crop.x + static_cast<int>(to.x - from.x),
+                        crop.y + static_cast<int>(to.y - from.y), crop.width, crop.height}));
+  }
+  return shot;
 }
-
-class BestShots {
- public:
-  /// Considers the faces of `recent[middle]` as references.
-  void consider(const std::deque<FrameWithFaces>& recent, int middle, Reach reach) {
-    const FrameWithFaces& reference = recent[middle];
-    const int first = std::max(0, middle - reach.before);
-    const int last = std::min<int>(std::ssize(recent) - 1, middle + reach.after);
-    for (const TrackedFace& tracked : reference.faces) {
-      const Size size = reference.frame.image.size();
-      const Rect area = crop_area(tracked.face, size);
-      if (is_empty(area)) continue;
-      const auto company = std::count_if(
-          recent.begin() + first, recent.begin() + last + 1,
-          [&](const FrameWithFaces& other) { return other.face_of(tracked.track) != nullptr; });
-      const float merit = tracked.presence * merit_of(tracked.face, reference.frame.image) *
-                          std::sqrt(static_cast<float>(company + 1));
-      if (const auto known = best_.find(tracked.track);
-          known != best_.end() && known->second.first >= merit)
-        continue;
-
-      Shot shot{json_of(tracked.face), area};
-      const Rect crop = intersect(grow(area, kTrackedRoom), whole(size));
-      const Point from = centre_of(tracked.face.box);
-      for (int i = first; i <= last; ++i) {
-        const TrackedFace* there = i == middle ? &tracked : recent[i].face_of(tracked.track);
-        if (there == nullptr) continue;
-        if (i == middle) shot.reference = static_cast<int>(shot.takes.size());
-        const Point to = centre_of(there->face.box);
-        shot.takes.push_back(
-            recent[i].take({crop.x + static_cast<int>(to.x - from.x),
-                            crop.y + static_cast<int>(to.y - from.y), crop.width, crop.height}));
-      }
-      best_.insert_or_assign(tracked.track, std::pair(merit, std::move(shot)));
-    }
-  }
-
-  /// Hands over the shot of each track for which `has_ended` holds.
-  template <class Predicate>
-  void release(const TrackLog& log, const Predicate& has_ended, const ShotListener& listener) {
-    for (auto entry = best_.begin(); entry != best_.end();) {
-      const int track = entry->first;
-      if (!has_ended(track)) {
-        ++entry;
-        continue;
-      }
-      Shot shot = std::move(entry->second.second);
-      entry = best_.erase(entry);
-      if (!log.is_confirmed(track)) continue;
-      const Json at_reference = std::exchange(shot.face, log.json_of_track(track));
-      shot.face.update(at_reference);
-      listener(std::move(shot));
-    }
-  }
-
- private:
-  std::map<int, std::pair<float, Shot>> best_;
-};
 
 }  // namespace
 
 void shots_of_tracks(Clip& clip, ShotOptions options, const Workers& workers,
                      const ShotListener& listener) {
-  const int length = options.length;
-  const Reach reach(length);
+  const Reach reach(options.length);
+  // By then a frame has been judged, and all that go with it have been read.
+  const int delay = std::max(reach.after, BestViews::kReach);
   const Workers silent = workers.reporting_to({});
-  Tracker tracker(options.min_score);
+  Follower follower(options.min_score);
   TrackLog log;
-  BestShots best;
-  std::deque<FrameWithFaces> recent;
+  Recent recent;
+  std::map<int, Shot> best;
+  const auto cut_best_at = [&](int middle) {
+    for (const TrackedFace& tracked : recent[middle].faces) {
+      if (log.best_frame(tracked.track) == recent[middle].frame->number)
+        best.insert_or_assign(tracked.track, shot_of(tracked, recent, middle, reach));
+    }
+  };
+  const auto release = [&](const auto& has_ended) {
+    for (auto entry = best.begin(); entry != best.end();) {
+      const auto current = entry++;
+      if (!has_ended(current->first)) continue;
+      auto ended = best.extract(current);
+      Shot& shot = ended.mapped();
+      shot.track = log.json_of_track(ended.key());
+      if (!shot.track.is_null() && !is_empty(shot.area)) listener(std::move(shot));
+    }
+  };
+
   while (std::optional<Frame> frame = clip.next()) {
     workers.report("frames", clip.fraction_read());
-    std::vector<TrackedFace> faces = tracker.advance(frame->image, frame->seconds, silent);
+    std::vector<TrackedFace> faces = follower.advance(frame->image, frame->seconds, silent);
     log.add(faces, *frame);
-    recent.push_back({std::move(*frame), std::move(faces)});
-    if (std::ssize(recent) > length) recent.pop_front();
-    if (const int middle = static_cast<int>(recent.size()) - 1 - reach.after; middle >= 0)
-      best.consider(recent, middle, reach);
-    const auto has_ended = [&](int track) {
+    recent.push_back({std::make_shared<Frame>(std::move(*frame)), std::move(faces)});
+    if (std::ssize(recent) > reach.before + 1 + delay) recent.pop_front();
+    if (std::ssize(recent) > delay) cut_best_at(static_cast<int>(recent.size()) - 1 - delay);
+    release([&](int track) {
       const auto shows = [&](const FrameWithFaces& other) {
         return std::ranges::count(other.faces, track, &TrackedFace::track) > 0;
       };
-      return !tracker.remembers(track) && std::ranges::none_of(recent, shows);
-    };
-    best.release(log, has_ended, listener);
+      return !follower.remembers(track) && std::ranges::none_of(recent, shows);
+    });
   }
+  log.finish();
   const int count = static_cast<int>(recent.size());
-  for (int middle = std::max(0, count - reach.after); middle < count; ++middle)
-    best.consider(recent, middle, reach);
-  best.release(
-      log, [](int) { return true; }, listener);
+  for (int middle = std::max(0, count - delay); middle < count; ++middle) cut_best_at(middle);
+  release([](int) { return true; });
 }
 
 void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>& boxes,
@@ -151,7 +121,8 @@ void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>
   while (std::optional<Frame> next = clip.next()) {
     last = next->number;
     if (!frame) frame = last;
-    if (last >= *frame - reach.before) frames.push_back({std::move(*next)});
+    if (last >= *frame - reach.before)
+      frames.push_back({std::make_shared<Frame>(std::move(*next))});
     workers.report("frames", static_cast<double>(frames.size()) / options.length);
     if (last - reach.after >= *frame) break;
   }
@@ -159,13 +130,13 @@ void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>
     report_damage(clip.damage());
     fail(ErrorCode::bad_picture, "it has no frame {}; its last is {}", frame.value_or(0), last);
   }
-  const int position = *frame - frames[0].frame.number;
+  const int position = *frame - frames[0].frame->number;
   if (position < 0) {
     fail(ErrorCode::bad_picture, "frame {} comes before --start, which is at frame {}", *frame,
-         frames[0].frame.number);
+         frames[0].frame->number);
   }
 
-  const Image& reference = frames[position].frame.image;
+  const Image& reference = frames[position].frame->image;
   const Rect all = whole(reference.size());
   for (const Face& face : boxes.empty()
                               ? find_faces(reference, workers, {.min_score = options.min_score})
@@ -175,7 +146,7 @@ void shots_at_frame(Clip& clip, std::optional<int> frame, const std::vector<Box>
       fail(ErrorCode::bad_picture, "the box {},{},{},{} reaches outside the {}x{} frame", area.x,
            area.y, area.width, area.height, all.width, all.height);
     }
-    Shot shot{json_of(face), area, {}, position};
+    Shot shot{.face = face, .scene = frames[position].frame, .area = area, .reference = position};
     const Rect crop = intersect(grow(area, std::max(area.width, area.height)), all);
     for (const FrameWithFaces& one : frames) shot.takes.push_back(one.take(crop));
     listener(std::move(shot));

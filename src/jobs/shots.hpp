@@ -3,8 +3,9 @@
 #include <functional>
 
 #include "base/workers.hpp"
+#include "facesr/face.hpp"
 #include "io/clip.hpp"
-#include "jobs/clip_jobs.hpp"
+#include "report/json.hpp"
 
 /// Picks, out of a streaming clip, the frames to fuse for each face.
 namespace facesr {
@@ -19,10 +20,12 @@ struct Shot {
     Image image;
   };
 
-  /// What is known of the face, to go into its record.
-  Json face;
-  /// What to enlarge, in the reference frame.
+  Face face;
+  /// The reference frame, and what to enlarge in it.
+  std::shared_ptr<const Frame> scene;
   Rect area;
+  /// What is known of its track, if it has one.
+  Json track = Json::object();
   std::vector<Take> takes = {};
   int reference = 0;
 };
@@ -35,7 +38,7 @@ struct ShotOptions {
 
 using ShotListener = std::function<void(Shot shot)>;
 
-/// For each track, once it has ended, the `length` frames around the one that shows it best.
+/// For each track, once it has ended, the `length` frames around its best one.
 void shots_of_tracks(Clip& clip, ShotOptions options, const Workers& workers,
                      const ShotListener& listener);
 

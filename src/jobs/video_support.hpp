@@ -30,10 +30,13 @@ struct Transcoded {
 /// Debian's build of it is under the GPL.
 class VideoSupport {
  public:
-  /// Makes a frame's enlargement. Several run at once.
-  using Enlarge = std::function<Image(const Image& frame)>;
-  /// Sees each frame in order, with how much of the video is read, and says how to enlarge it.
-  using Plan = std::function<Enlarge(const Frame& frame, double fraction_read)>;
+  /// What is left to do for a frame. Several are enlarged at once, and then assembled in order.
+  struct Steps {
+    std::function<void()> enlarge;
+    std::function<Image()> assemble;
+  };
+  /// Sees each frame in order, with how much of the video is read.
+  using Plan = std::function<Steps(const Frame& frame, double fraction_read)>;
 
   virtual ~VideoSupport() = default;
 

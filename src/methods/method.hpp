@@ -31,6 +31,10 @@ class Method {
   /// nearest above or below it that the model knows.
   virtual Planes enlarge(const Planes& low, int scale, const Subject& subject) const = 0;
 
+  /// The scale that `enlarge` gives, for a model that knows more than one.
+  virtual std::optional<int> scale_for(int /*wanted*/, const Subject& /*subject*/) const {
+    return std::nullopt;
+  }
   /// How many pixels to each side affect a result, for methods that run on tiles.
   virtual int reach(int /*scale*/) const { return 0; }
   /// A tile must start on a multiple of this to come out as it would in the whole picture.

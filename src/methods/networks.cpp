@@ -28,6 +28,9 @@ class Network final : public Method {
     return high;
   }
 
+  std::optional<int> scale_for(int wanted, const Subject& subject) const override {
+    return design_.scale_for(design_.level_for(subject.face_width).first, wanted);
+  }
   int reach(int scale) const override { return route_for(0, scale).graph.reach(); }
   int granule(int scale) const override { return route_for(0, scale).graph.granule(); }
 
@@ -108,7 +111,7 @@ MethodSpec network(std::string_view name, std::string_view summary, std::string_
                    .choices = {"relu", "gate"}},
                   {"minutes", number, "60", "Time budget", 0.001, 1e6},
                   {"steps", integer, "0", "Train for this many steps instead, repeatably", 0, 1e7},
-                  {"batch", integer, "32", "Crops of 24x24 to a step, or their worth", 1, 4096},
+                  {"batch", integer, "64", "Crops of 24x24 to a step, or their worth", 1, 4096},
                   {"rate", number, defaults.rate, "Peak learning rate", 1e-6, 1}},
       .load = load_as<Network>};
 }
@@ -120,9 +123,9 @@ MethodSpec net_method() {
                  {.layout = "pyramid",
                   .channels = "48",
                   .blocks = "4",
-                  .branch_blocks = "5",
+                  .branch_blocks = "6",
                   .widening = "2",
-                  .deep_blocks = "2",
+                  .deep_blocks = "3",
                   .activation = "relu",
                   .rate = "0.005"});
 }

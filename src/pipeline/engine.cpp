@@ -68,25 +68,32 @@ Result Engine::run(const ImageView& image, const Request& request, const Workers
   return run_as_it_is(Levels::of(image).applied_to(image), request, workers);
 }
 
-Result Engine::run_as_it_is(const ImageView& image, const Request& request,
-                            const Workers& workers) const {
-  const Rect all = whole(image.size());
-  Result result;
-  std::vector<FacePlan> plans;
+bool Engine::looks_for_faces(const Request& request) const {
+  return request.detect && !request.aligned && request.boxes.empty() &&
+         (needs_faces() || request.list_faces || request.crops);
+}
+
+Engine::Cast Engine::cast(const ImageView& image, const Request& request,
+                          const Workers& workers) const {
   if (request.aligned) {
     require(request.boxes.empty(), "an aligned picture is one face, so it takes no boxes");
-    plans = {plan_crop(brushes().faces, image.size())};
-    result.faces = {{.box = as_box(all), .status = plans[0].status}};
-  } else {
-    if (!request.boxes.empty()) {
-      result.faces = faces_in_boxes(request.boxes, image.size());
-    } else if (needs_faces() || request.list_faces || request.crops) {
-      result.faces = find_faces(image, workers, {.min_score = options_.min_score});
-    }
-    for (Face& face : result.faces) plans.push_back(plan(face, image.size()));
+    const FacePlan plan = plan_crop(brushes().faces, image.size());
+    return {{{.box = plan.box, .status = plan.status}}, {plan}};
   }
+  Cast cast;
+  cast.faces = looks_for_faces(request)
+                   ? find_faces(image, workers, {.min_score = options_.min_score})
+                   : faces_in_boxes(request.boxes, image.size());
+  for (Face& face : cast.faces) cast.plans.push_back(plan(face, image.size()));
+  return cast;
+}
 
-  if (request.picture) result.image = render(image, all, plans, workers);
+Result Engine::run_as_it_is(const ImageView& image, const Request& request,
+                            const Workers& workers) const {
+  Cast chosen = cast(image, request, workers);
+  const std::vector<FacePlan>& plans = chosen.plans;
+  Result result{{}, std::move(chosen.faces), {}};
+  if (request.picture) result.image = render(image, whole(image.size()), plans, workers);
   if (request.crops) result.crops.resize(result.faces.size());
   if (!request.picture && !request.crops) return result;
   const Workers silent = workers.reporting_to({});

@@ -11,9 +11,14 @@ class Engine {
   explicit Engine(UpscalerOptions options);
 
   Result run(const ImageView& image, const Request& request, const Workers& workers) const;
-  /// The same, leaving the levels to the caller.
-  Result run_as_it_is(const ImageView& image, const Request& request, const Workers& workers) const;
 
+  struct Cast {
+    std::vector<Face> faces;
+    std::vector<FacePlan> plans;
+  };
+  /// The faces that a request names or asks to have found, and what is to be done with each.
+  Cast cast(const ImageView& image, const Request& request, const Workers& workers) const;
+  bool looks_for_faces(const Request& request) const;
   /// Also sets the face's status: whether the model will take it, and if not, why.
   /// `opacity` is as for `plan_face`.
   FacePlan plan(Face& face, Size picture, float opacity = 1) const;
@@ -30,6 +35,8 @@ class Engine {
   const LoadedMethod& background() const { return background_ ? *background_ : main_; }
 
  private:
+  Result run_as_it_is(const ImageView& image, const Request& request, const Workers& workers) const;
+
   UpscalerOptions options_;
   LoadedMethod main_;
   std::optional<LoadedMethod> background_;

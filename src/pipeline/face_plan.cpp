@@ -68,4 +68,21 @@ FacePlan plan_crop(const LoadedMethod& method, Size picture) {
   return decided(plan, method, false, 1);
 }
 
+std::vector<FacePlan> differences(std::span<const FacePlan> before,
+                                  std::span<const FacePlan> after) {
+  std::vector<FacePlan> different;
+  auto unmatched = before.begin();
+  for (const FacePlan& plan : after) {
+    const auto match = std::find(unmatched, before.end(), plan);
+    if (match == before.end()) {
+      different.push_back(plan);
+      continue;
+    }
+    different.insert(different.end(), unmatched, match);
+    unmatched = std::next(match);
+  }
+  different.insert(different.end(), unmatched, before.end());
+  return different;
+}
+
 }  // namespace facesr

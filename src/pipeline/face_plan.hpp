@@ -26,4 +26,8 @@ FacePlan plan_face(const LoadedMethod& method, const Face& face, Size picture, f
 /// For a picture that is all one face.
 FacePlan plan_crop(const LoadedMethod& method, Size picture);
 
+/// The plans that only one of the lists has, or that have changed places.
+std::vector<FacePlan> differences(std::span<const FacePlan> before,
+                                  std::span<const FacePlan> after);
+
 }  // namespace facesr

@@ -22,4 +22,10 @@ void check_enlargeable(Size size, int bytes_per_pixel, int scale) {
   }
 }
 
+int frames_at_once(Size enlarged, int threads) {
+  constexpr std::int64_t kPixelsInFlight = 32'000'000;
+  return static_cast<int>(std::min<std::int64_t>(
+      std::max<std::int64_t>(kPixelsInFlight / pixel_count(enlarged), 2), threads));
+}
+
 }  // namespace facesr

@@ -13,4 +13,8 @@ inline constexpr int kMaxInputSide = 1'000'000;
 /// memory can hold it beside its enlargement.
 void check_enlargeable(Size size, int bytes_per_pixel, int scale);
 
+/// How many of a clip's frames, of this size once enlarged, to work on side by side. Further
+/// threads share a frame's tiles.
+int frames_at_once(Size enlarged, int threads);
+
 }  // namespace facesr

@@ -36,11 +36,17 @@ Planes LoadedMethod::enlarge(const Planes& low, const Subject& subject) const {
   return size_of(high[0]) == size * scale_ ? std::move(high) : finish(high, size, whole(size));
 }
 
+int LoadedMethod::own_scale(const Subject& subject) const {
+  return method_->scale_for(scale_, subject).value_or(model_ ? model_->info().scale : scale_);
+}
+
+int LoadedMethod::reach() const {
+  return std::max(method_->reach(scale_), kernel_radius(Kernel::bicubic)) +
+         (own_scale() != scale_ ? kernel_radius(Kernel::lanczos) : 0);
+}
+
 Rect LoadedMethod::window_for(Rect tile, Size picture, int margin) const {
-  const bool resampled = model_ && model_->info().scale != scale_;
-  const int reach = std::max(method_->reach(scale_), kernel_radius(Kernel::bicubic)) +
-                    (resampled ? kernel_radius(Kernel::lanczos) : 0);
-  return intersect(snap_outward(grow(tile, reach + margin), method_->granule(scale_)),
+  return intersect(snap_outward(grow(tile, reach() + margin), method_->granule(scale_)),
                    whole(picture));
 }
 

@@ -19,6 +19,10 @@ class LoadedMethod {
   Planes finish(const Planes& estimate, Size low, Rect area) const;
   Planes enlarge(const Planes& low, const Subject& subject = {}) const;
 
+  /// The scale of the `estimate`.
+  int own_scale(const Subject& subject = {}) const;
+  /// How many pixels to each side affect the result for a background.
+  int reach() const;
   /// The part of a picture that makes `tile` come out as it would in the whole, given `margin`
   /// more pixels for what is done first.
   Rect window_for(Rect tile, Size picture, int margin = 0) const;

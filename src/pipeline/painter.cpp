@@ -18,8 +18,6 @@ constexpr int kTileStep = 8;
 constexpr std::int64_t kFaceBatchPixels = 100'000;
 constexpr Size kFaceTile{96, 96};
 
-bool touch(Rect a, Rect b) { return !is_empty(intersect(a, b)); }
-
 /// How far `read_colour` looks beyond a pixel.
 int colour_reach(const ImageView& image) { return image.has_alpha() ? kBleedReach : 0; }
 
@@ -29,24 +27,6 @@ Planes interpolated_part(const ImageView& image, Rect area, int scale) {
                                 whole(image.size()));
   return resampler(size_of(window), size_of(window) * scale)
       .part(relative_to(window, area) * scale)(read_colour(image.crop(window)));
-}
-
-/// The plans that only one of the lists has, or that have changed places.
-std::vector<FacePlan> differences(std::span<const FacePlan> before,
-                                  std::span<const FacePlan> after) {
-  std::vector<FacePlan> different;
-  auto unmatched = before.begin();
-  for (const FacePlan& plan : after) {
-    const auto match = std::find(unmatched, before.end(), plan);
-    if (match == before.end()) {
-      different.push_back(plan);
-      continue;
-    }
-    different.insert(different.end(), unmatched, match);
-    unmatched = std::next(match);
-  }
-  different.insert(different.end(), unmatched, before.end());
-  return different;
 }
 
 class Painter {

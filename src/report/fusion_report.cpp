@@ -1,11 +1,28 @@
 #include "report/fusion_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
+#include "face/boxes.hpp"
 #include "image/resample.hpp"
 #include "report/html.hpp"
 
 namespace facesr {
+namespace {
+
+/// The whole frame with the area marked, and the other frames that are worth a try.
+std::string place_in_clip(const Json& face, const FusedFace& pictures) {
+  const std::vector<int> others = face.value("next_best", std::vector<int>());
+  return fmt::format(
+      "<p>It is marked here in frame {}.{}</p>{}", face["frame"].get<int>(),
+      others.empty() ? ""
+                     : fmt::format(" The next best to give to <code>--frame</code>: {}.",
+                                   fmt::join(others, ", ")),
+      html::comparison(
+          pictures.scene.size(), html::data_url(pictures.scene, {1024, false, 80}), "",
+          fmt::format(R"(<a data-box="{}"></a>)", to_line(json_of(as_box(pictures.area))))));
+}
+
+}  // namespace
 
 std::string_view reason_for(FrameUse use) {
   constexpr std::array<std::string_view, 5> kReasons{
@@ -15,7 +32,9 @@ std::string_view reason_for(FrameUse use) {
   return kReasons[static_cast<int>(use)];
 }
 
-std::string fusion_section(const Json& face, const ImageView& input, const ImageView& fused) {
+std::string fusion_section(const Json& face, const FusedFace& pictures) {
+  const ImageView input = pictures.scene.crop(pictures.area);
+  const ImageView& fused = pictures.fused;
   std::string rows;
   for (const Json& frame : face["fused_frames"]) {
     rows += fmt::format("<tr><td>{}<td>{:.3f}<td>{}<td>{:.2f}<td>{}", frame["frame"].get<int>(),
@@ -28,15 +47,17 @@ std::string fusion_section(const Json& face, const ImageView& input, const Image
   const PreviewOptions exact{.longest_side = Fusion::kScale * FusionRequest::kLargestSide};
   const Image bicubic = to_image(interpolate(read_colour(input), Fusion::kScale));
   return fmt::format(
-      R"(<section class="fused"><h2>{}</h2>{}{}<div class="row">{}{}{}</div>)"
+      R"(<section class="fused"><h2>{}</h2>{}{}{}<div class="row">{}{}{}</div>{})"
       "<table><tr><th>Frame<th>Seconds<th>Use<th>Weight<th>Reason{}</table>{}</section>\n",
       html::escaped(face["output"].get<std::string>()),
       face["status"] == "fused"
           ? ""
           : R"(<p class="warning">The other frames added nothing: this is one frame, enlarged.</p>)",
+      pictures.too_small ? html::kTooSmallToTrust : "",
       html::comparison(input.size(), html::data_url(bicubic, exact), html::data_url(fused, exact)),
       html::figure(input, "Reference frame"), html::figure(bicubic, "Bicubic"),
-      html::figure(fused, "Fused"), rows, html::folded_facts("Place, camera and hash", facts));
+      html::figure(fused, "Fused"), place_in_clip(face, pictures), rows,
+      html::folded_facts("Place, camera and hash", facts));
 }
 
 void finish_fusion_report(ReportFile& report, Json record) {

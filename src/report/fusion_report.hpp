@@ -9,8 +9,16 @@ namespace facesr {
 /// Why a frame was or was not used, in plain words.
 std::string_view reason_for(FrameUse use);
 
-/// The part of a report that shows one face: `face` is its record, `input` its reference pixels.
-std::string fusion_section(const Json& face, const ImageView& input, const ImageView& fused);
+struct FusedFace {
+  /// The reference frame, and the part of it that was fused.
+  ImageView scene;
+  Rect area;
+  ImageView fused;
+  bool too_small;
+};
+
+/// The part of a report that shows one face, whose record is `face`.
+std::string fusion_section(const Json& face, const FusedFace& pictures);
 
 /// The faces are in section 0.
 void finish_fusion_report(ReportFile& report, Json record);

@@ -10,6 +10,9 @@
 /// Pieces of self-contained pages. Text from users always goes through `escaped`.
 namespace facesr::html {
 
+inline constexpr std::string_view kTooSmallToTrust =
+    R"(<p class="warning">This face is too small to trust: do not rely on its features.</p>)";
+
 std::string escaped(std::string_view text);
 
 /// A picture as a `data:` address.

@@ -51,11 +51,8 @@ std::string face_section(const std::string& id, int index, const ReportedPicture
       html::figure(to_image({128 + kDetailGain * (high - interpolate(luma(low), scale))}),
                    fmt::format("Added detail, times {}", kDetailGain),
                    {kFigureSide / 2, false, kOverviewQuality}),
-      is_too_small_to_trust(face)
-          ? R"(<p class="warning">This face is too small to trust: do not rely on its features.</p>)"
-          : "",
-      origin_of_detail(face, engine), face.landmarks ? "" : "about ", eye_distance(face),
-      std::sqrt(misfit.square().mean()));
+      is_too_small_to_trust(face) ? html::kTooSmallToTrust : "", origin_of_detail(face, engine),
+      face.landmarks ? "" : "about ", eye_distance(face), std::sqrt(misfit.square().mean()));
 }
 
 }  // namespace

@@ -1,20 +1,15 @@
 #include "video/ffmpeg_support.hpp"
 
-#include <algorithm>
-
 #include "base/stream.hpp"
+#include "pipeline/limits.hpp"
 #include "video/stamp.hpp"
 #include "video/video_writer.hpp"
 
 namespace facesr {
 namespace {
 
-/// Frames are enlarged side by side up to this many pixels; further threads share a frame's tiles.
-constexpr std::int64_t kPixelsInFlight = 32'000'000;
-
 struct FrameInFlight {
-  Image image;
-  VideoSupport::Enlarge enlarge;
+  VideoSupport::Steps steps;
   VideoReader::Timing timing;
   /// The sound and subtitles that go with it.
   std::vector<TimedPacket> packets;
@@ -54,22 +49,20 @@ class Ffmpeg final : public VideoSupport {
     VideoWriter writer(reader, output);
     Transcoded result;
     const auto read = [&]() -> std::optional<FrameInFlight> {
-      std::optional<Frame> frame = reader.next();
+      const std::optional<Frame> frame = reader.next();
       if (!frame) return std::nullopt;
-      Enlarge enlarge = plan(*frame, reader.fraction_read());
-      return FrameInFlight{std::move(frame->image), std::move(enlarge), reader.timing(),
+      return FrameInFlight{plan(*frame, reader.fraction_read()), reader.timing(),
                            reader.take_other_packets()};
     };
-    const auto enlarge = [](FrameInFlight& frame) { frame.image = frame.enlarge(frame.image); };
+    const auto enlarge = [](const FrameInFlight& frame) { frame.steps.enlarge(); };
     const auto write = [&](FrameInFlight& frame) {
       writer.write(std::move(frame.packets));
-      writer.write(std::move(frame.image), frame.timing);
+      writer.write(frame.steps.assemble(), frame.timing);
       ++result.frames;
     };
-    const auto fitting =
-        static_cast<int>(kPixelsInFlight / pixel_count(reader.frames().size() * output.scale));
-    stream_in_order(workers, std::clamp(fitting, 2, std::max(2, workers.threads())), read, enlarge,
-                    write);
+    stream_in_order(workers,
+                    frames_at_once(reader.frames().size() * output.scale, workers.threads()), read,
+                    enlarge, write);
     writer.write(reader.take_other_packets());
     result.notes = writer.finish();
     result.damage = reader.damage();

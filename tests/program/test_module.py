@@ -1,11 +1,16 @@
+import base64
+import io
 import multiprocessing
 import pickle
+import re
+import subprocess
 import sys
 import threading
 
 import numpy as np
 import pytest
-from support import ASTRONAUT, TINY, pixels, portraits, run
+from clips import clip_of, ffmpeg, frames_of, times_of
+from support import ASTRONAUT, ROOT, TINY, pixels, portraits, run, save
 
 import facesr
 
@@ -131,3 +136,73 @@ def test_it_works_after_a_fork(upscaler):
     process.start()
     process.join(60)
     assert process.exitcode == 0
+
+
+def test_boxes_may_be_faces_an_array_or_nothing(upscaler):
+    faces, expected = facesr.detect(PHOTO), upscaler(PHOTO).image
+    for boxes in (faces, np.array([face.box for face in faces])):
+        assert (upscaler(PHOTO, boxes=boxes).image == expected).all()
+    for boxes in ([], np.empty((0, 4))):
+        result = upscaler(PHOTO, boxes=boxes)
+        assert result.faces == []
+        assert (result.image == facesr.Upscaler("net-fast")(PHOTO).image).all()
+    with pytest.raises(TypeError, match=r"^boxes must be a list of faces, or of \(x, y"):
+        upscaler(PHOTO, boxes=faces[0].box)
+
+
+def test_a_batch_takes_boxes_for_all_pictures_or_for_each(upscaler):
+    def counts(boxes):
+        return [len(result.faces) for result in upscaler.batch([PHOTO] * 4, boxes=boxes)]
+
+    box = (28, 16, 23, 28)
+    assert counts([box] * 3) == [3] * 4
+    assert counts([]) == [0] * 4
+    assert counts([[box] * 4, [], None, facesr.detect(PHOTO)[:1]]) == [4, 0, 2, 1]
+    with pytest.raises(ValueError, match="4 pictures, but boxes for 2"):
+        counts([[box], [box]])
+
+
+@pytest.mark.parametrize("bad", [PHOTO[:0], None, np.full((4, 4), np.nan)])
+def test_a_batch_names_its_bad_picture(upscaler, bad):
+    with pytest.raises((TypeError, ValueError), match=r"^picture 1: "):
+        upscaler.batch([PHOTO, bad], aligned=True)
+
+
+def test_results_show_themselves_in_a_notebook(upscaler):
+    def shown(result):
+        found = re.findall(r"base64,([^\"]+)", result._repr_html_())
+        return [pixels(io.BytesIO(base64.b64decode(data))) for data in found]
+
+    result = upscaler(PHOTO, crops=True)
+    assert "2 enhanced" in result._repr_html_()
+    for picture, expected in zip(shown(result), [result.image, *result.crops], strict=True):
+        assert (picture == expected).all()
+    (wide,) = shown(facesr.Upscaler("nearest", scale=1)(np.full((5, 3301), 0.2)))
+    assert wide.shape == (2, 1101)
+    assert (wide == 51).all()
+
+
+def test_a_clip_in_memory_is_tracked_and_enlarged_as_by_the_program(upscaler):
+    frames = [PHOTO[:, i : i + 136] for i in range(7)]
+    for number, frame in enumerate(frames):
+        save(frame, f"stills/{number}.png")
+    ffmpeg("-i stills/%d.png -c:v ffv1 -pix_fmt bgr0 in.mkv")
+    run("upscale", "in.mkv", "--lossless", "-o", "out.mkv")
+
+    clip, tracker = facesr.ClipUpscaler(upscaler), facesr.Tracker()
+    results = [done for i, frame in enumerate(frames) for done in clip.push(frame, i / 25)]
+    results += clip.finish()
+    assert (
+        np.array([result.image for result in results]) == frames_of("out.mkv", (544, 320))
+    ).all()
+    for frame, result in zip(frames, results, strict=True):
+        faces = tracker(frame, result.seconds)
+        assert [face.track for face in faces] == [0, 1]
+        assert [face.box for face in faces] == [face.box for face in result.faces]
+
+
+def test_the_clip_example_keeps_every_frame():
+    words = [sys.executable, ROOT / "examples/enlarge_clip.py", clip_of("in.mp4"), "out.mp4"]
+    assert subprocess.check_output(words).startswith(b"2 faces")
+    assert times_of("out.mp4") == pytest.approx(times_of("in.mp4"), abs=1e-3)
+    assert len(frames_of("out.mp4", (296, 160))) == 10

@@ -136,12 +136,18 @@ def test_each_person_is_one_track_and_a_cut_ends_it():
     ((track,),) = (part["faces"] for part in records(*words))
     assert track["frames"] == [10, 19]
     assert overlap(track["box"], record["faces"][0]["box"]) > 0.5
+    detected = [(face["track"], face["frame"], face["next_best"]) for face in record["faces"]]
+    (record,) = records("fuse", "in.mp4", "-o", "short", "--length", 3)
+    assert [(f["track"], f["frame"], f["next_best"]) for f in record["faces"]] == detected
+    assert [face["output"] for face in record["faces"]] == ["short/in_00.png", "short/in_01.png"]
     for source in ("in.mp4", "stills"):
         (record,) = records("fuse", source, "-o", f"{source}-faces", "--report", f"{source}.html")
         assert [face["status"] for face in record["faces"]] == ["fused", "fused"]
         first, second = ([f["frame"] for f in face["fused_frames"]] for face in record["faces"])
         assert max(first) < 20 <= min(second)
-        assert Path(f"{source}.html").read_text().count("agrees with the reference") > 10
+        report = Path(f"{source}.html").read_text()
+        assert report.count("agrees with the reference") > 10
+        assert report.count("It is marked here in frame") == 2
 
 
 def test_fuse_gives_exactly_the_box_and_says_when_frames_add_nothing():

@@ -42,6 +42,15 @@ TEST_F(Retouch, GivesExactlyWhatPaintingAfreshDoes) {
   }
 }
 
+TEST_F(Retouch, NoSeamShowsWhereTilesMeetUnderAFace) {
+  const std::vector<FacePlan> plans = plans_for({boxes[1], boxes[2]});
+  // The seam is at 248, and this area is one tile.
+  const Rect around{200, 0, 120, 44};
+  EXPECT_LE(largest_difference(painted(plans).view().crop(around * 2),
+                               paint(engine.brushes(), wide, around, plans, Workers())),
+            1);
+}
+
 TEST_F(Retouch, LeavesTheOtherTilesAlone) {
   const Image black = to_image(Planes(3, Plane::Zero(2 * wide.height(), 2 * wide.width())));
   const Plane result = luma(read_planes(painted(plans_for({boxes[0]}), {black.view(), {}})));
