@@ -91,6 +91,8 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
       app, a, "eval", "Shrink sharp face crops, enlarge them again and score each method",
       {"DIR", "Sharp pictures; or hr/ beside folders of inputs named for degradations", 1, 1});
   eval.methods(true);
+  eval.list("--results", a.results, "Another program's pictures, named as the sharp ones", true)
+      ->type_name("NAME=FOLDER");
   eval.degradation(true);
   eval.scale();
   eval->add_flag("--photos", a.photos,
@@ -108,6 +110,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   Command score(app, a, "score", "PSNR and SSIM of a result against the truth",
                 {"TRUTH RESULT", "Two pictures, or two folders paired by name", 2, 2});
   score.protocol();
+  score.report();
 
   Command align(app, a, "align", "Cut out frontal faces, aligned on eyes and nose", pictures);
   align.page();

@@ -49,6 +49,7 @@ struct Arguments {
   std::optional<Size> size;
   std::uint64_t seed = 0;
   Protocol protocol;
+  std::vector<std::string> results;
 
   std::map<std::string, std::string> method_options;
   int max_faces = 0;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/fail.hpp"
 #include "context.hpp"
 #include "jobs/scoring_jobs.hpp"
 
@@ -16,6 +17,12 @@ void eval(const Context& context) {
                              : std::vector<std::string>{"bicubic"};
   EvaluationJob job{a.inputs[0], {},     a.degradations, !a.photos,
                     a.protocol,  a.seed, a.report,       a.overwrite};
+  for (const std::string& text : a.results) {
+    const std::size_t mark = text.find('=');
+    require(mark != text.npos && mark > 0 && mark + 1 < text.size(),
+            "--results is '{}', but must be NAME=FOLDER", text);
+    job.results.push_back({text.substr(0, mark), text.substr(mark + 1)});
+  }
   for (const std::string& method : methods) {
     // A model stands in for its method, if that is named too.
     if (std::ranges::count(models, method,
@@ -38,25 +45,20 @@ void eval(const Context& context) {
 void score(const Context& context) {
   const Arguments& a = context.arguments;
   Console& console = context.console;
-  Series all;
-  std::set<std::string> protocols;
-  const auto number = [](const Json& value) { return value.get<double>(); };
-  score_files(a.inputs[0], a.inputs[1], a.protocol, context.workers, [&](const Record& record) {
+  const auto line = [](const Score& score, const std::string& subject) {
+    return fmt::format("PSNR {:.2f} dB  SSIM {:.4f}  {}", score.psnr, score.ssim, subject);
+  };
+  const auto tell = [&](const Record& record) {
     if (!console.account_for(record)) return;
-    const Score& score =
-        all.trials
-            .emplace_back(Trial{{number(record.details["psnr"]), number(record.details["ssim"])}})
-            .score;
-    protocols.insert(record.details["protocol"].get<std::string>());
-    console.answer(json_of(record), fmt::format("PSNR {:.2f} dB  SSIM {:.4f}  {}", score.psnr,
-                                                score.ssim, printable(record.output.native())));
-  });
-  if (all.trials.size() > 1) {
-    const Score mean = all.mean_score();
-    console.answer({}, fmt::format("PSNR {:.2f} dB  SSIM {:.4f}  mean of {}", mean.psnr, mean.ssim,
-                                   all.trials.size()));
-  }
-  for (const std::string& protocol : protocols) console.answer({}, "Protocol: " + protocol);
+    console.answer(json_of(record), line({record.details["psnr"], record.details["ssim"]},
+                                         printable(record.output.native())));
+  };
+  const Comparison scored = score_files(
+      {a.inputs[0], a.inputs[1], a.protocol, a.report, a.overwrite}, context.workers, tell);
+  const std::size_t count = scored.names.size();
+  if (count > 1)
+    console.answer({}, line(scored.series[0].mean_score(), fmt::format("mean of {}", count)));
+  if (count > 0) console.answer({}, "Protocol: " + scored.protocol);
 }
 
 }  // namespace facesr::cli

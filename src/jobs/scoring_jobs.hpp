@@ -8,14 +8,28 @@
 /// The commands that measure results against the truth.
 namespace facesr {
 
-/// Scores two files, or the pictures of two folders paired by name less extension. Records have
-/// "psnr", "ssim" and "protocol"; a file without a partner fails.
-void score_files(const std::filesystem::path& truth, const std::filesystem::path& result,
-                 const Protocol& protocol, const Workers& workers, const Listener& listener);
+struct ScoringJob {
+  /// Two files, or two folders whose pictures are paired by name less extension.
+  std::filesystem::path truth;
+  std::filesystem::path result;
+  Protocol protocol = {};
+  std::filesystem::path report = {};
+  bool overwrite = false;
+};
+
+/// Records have "psnr", "ssim" and "protocol"; a file without a partner fails. The one series has
+/// a trial for each of the others.
+Comparison score_files(const ScoringJob& job, const Workers& workers, const Listener& listener);
+
+/// Another program's results, named as the truths are. Each degradation's may have a folder inside.
+struct ForeignResults {
+  std::string name;
+  std::filesystem::path folder;
+};
 
 struct EvaluationJob {
   /// Sharp pictures. If it has a folder "hr", they are in there, and a folder named for a
-  /// degradation holds ready-made inputs.
+  /// degradation holds ready-made inputs. Those of their truth's size are restored at 1x.
   std::filesystem::path folder;
   /// All at the same scale.
   std::vector<UpscalerOptions> methods = {};
@@ -26,6 +40,7 @@ struct EvaluationJob {
   std::uint64_t seed = 0;
   std::filesystem::path report = {};
   bool overwrite = false;
+  std::vector<ForeignResults> results = {};
 };
 
 /// The listener hears only of the files that fail or are passed over.

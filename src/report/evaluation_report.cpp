@@ -67,8 +67,8 @@ std::string plot(const Comparison& comparison, std::string_view title, double Sc
 
 std::string strip(const Comparison& comparison) {
   std::string rows;
-  for (std::size_t i = 0; i < comparison.lows.size(); ++i) {
-    std::string figures = html::figure(comparison.lows[i], comparison.names[i]);
+  for (std::size_t i = 0; i < comparison.truths.size(); ++i) {
+    std::string figures = comparison.lows.empty() ? "" : html::figure(comparison.lows[i], "Input");
     for (const Series& series : comparison.series) {
       const Trial& trial = series.trials[i];
       figures +=
@@ -76,7 +76,8 @@ std::string strip(const Comparison& comparison) {
     }
     rows += fmt::format(R"(<div class="row">{}{}</div>)"
                         "\n",
-                        figures, html::figure(comparison.truths[i], "Original"));
+                        figures,
+                        html::figure(comparison.truths[i], "Original: " + comparison.names[i]));
   }
   return rows;
 }
@@ -101,14 +102,64 @@ std::string weight_maps(const Series& series, const Plane& mean_face) {
       html::escaped(series.method), figures);
 }
 
+std::optional<Gain> gain_of(const Comparison& comparison, const Series& series) {
+  return &series == &comparison.baseline() ? std::nullopt : series.gain_over(comparison.baseline());
+}
+
+std::string gain_text(const Comparison& comparison, const Series& series) {
+  const std::optional<Gain> gain = gain_of(comparison, series);
+  return gain ? fmt::format("{:+.2f} ± {:.2f}", gain->mean, gain->margin) : "-";
+}
+
+std::string time_text(const Series& series) {
+  const std::optional<double> time = series.median_milliseconds();
+  return time ? fmt::format("{:.3f}", *time) : "-";
+}
+
+/// What a reader must know to take the scores rightly, a sentence to a line.
+std::string caveats(std::span<const Comparison> comparisons) {
+  std::string text;
+  if (comparisons[0].series.size() > 1) {
+    text = fmt::format("Gains are in dB over {}, with a paired 95% confidence interval.\n",
+                       comparisons[0].baseline().method);
+  }
+  for (const Comparison& comparison : comparisons) {
+    if (comparison.enlarged_already > 0) {
+      text += fmt::format("{}: {} inputs were enlarged already, and were restored at that size.\n",
+                          comparison.degradation, comparison.enlarged_already);
+    }
+    for (const Series& series : comparison.series) {
+      for (const auto& [scale, count] : series.resampled()) {
+        text += fmt::format("{}: {} results of {} were resampled from its model's {}x.\n",
+                            comparison.degradation, count, series.method, scale);
+      }
+    }
+  }
+  return text;
+}
+
 }  // namespace
+
+const Series& Comparison::baseline() const {
+  const auto bicubic = std::ranges::find(series, "bicubic", &Series::method);
+  return bicubic != series.end() ? *bicubic : series[0];
+}
 
 Json json_of(const Comparison& comparison, const Series& series) {
   Json line{{"method", series.method},
             {"degradation", comparison.degradation},
             {"protocol", comparison.protocol}};
   line.update(json_of(series.mean_score()));
-  line["milliseconds"] = rounded(series.median_milliseconds(), 3);
+  const std::optional<double> time = series.median_milliseconds();
+  line["milliseconds"] = time ? Json(rounded(*time, 3)) : Json();
+  if (const std::optional<Gain> gain = gain_of(comparison, series)) {
+    line["gain"] = {
+        {"over", comparison.baseline().method},
+        {"mean", rounded(gain->mean, 4)},
+        {"interval",
+         {rounded(gain->mean - gain->margin, 4), rounded(gain->mean + gain->margin, 4)}}};
+  }
+  if (comparison.enlarged_already > 0) line["enlarged_already"] = comparison.enlarged_already;
   if (const std::vector<double> gains = series.face_gains(); !gains.empty()) {
     line["face_gain"] = {{"faces", gains.size()},
                          {"mean", rounded(mean_of(gains), 3)},
@@ -117,6 +168,7 @@ Json json_of(const Comparison& comparison, const Series& series) {
   for (std::size_t i = 0; i < series.trials.size(); ++i) {
     Json& picture = line["pictures"].emplace_back(Json{{"input", comparison.names[i]}});
     picture.update(json_of(series.trials[i].score));
+    if (const auto scale = series.trials[i].resampled_from) picture["resampled_from"] = *scale;
   }
   return line;
 }
@@ -125,36 +177,39 @@ std::string evaluation_table(std::span<const Comparison> comparisons) {
   std::size_t width = 6;
   for (const Series& series : comparisons[0].series) width = std::max(width, series.method.size());
   const bool photos = !comparisons[0].series[0].face_gains().empty();
-  std::string table =
-      fmt::format("{:{}}  {:11}  {:>7}  {:>6}  {:>9}{}\n", "method", width, "degradation", "PSNR",
-                  "SSIM", "ms", photos ? "  gain in faces (mean, 5th percentile)" : "");
+  std::string table = fmt::format("{:{}}  {:11}  {:>7}  {:>6}  {:>9}  {:>12}{}\n", "method", width,
+                                  "degradation", "PSNR", "SSIM", "ms", "gain",
+                                  photos ? "  gain in faces (mean, 5th percentile)" : "");
   for (const Comparison& comparison : comparisons) {
     for (const Series& series : comparison.series) {
       const Score mean = series.mean_score();
-      table +=
-          fmt::format("{:{}}  {:11}  {:7.2f}  {:6.4f}  {:9.3f}", series.method, width,
-                      comparison.degradation, mean.psnr, mean.ssim, series.median_milliseconds());
+      table += fmt::format("{:{}}  {:11}  {:7.2f}  {:6.4f}  {:>9}  {:>12}", series.method, width,
+                           comparison.degradation, mean.psnr, mean.ssim, time_text(series),
+                           gain_text(comparison, series));
       const std::vector<double> gains = series.face_gains();
       table += gains.empty()
                    ? "\n"
                    : fmt::format("  {:+.2f}  {:+.2f}\n", mean_of(gains), gains[gains.size() / 20]);
     }
   }
-  return table + fmt::format("Means of {} pictures: {}. Times are medians on one thread.\n",
-                             comparisons[0].names.size(), comparisons[0].protocol);
+  return table +
+         fmt::format("Means of {} pictures: {}. Times are medians on one thread.\n",
+                     comparisons[0].names.size(), comparisons[0].protocol) +
+         caveats(comparisons);
 }
 
 std::string evaluation_report(std::span<const Comparison> comparisons, const Plane& mean_face) {
-  std::string body;
+  std::string body = fmt::format("<p>{}</p>\n", html::escaped(caveats(comparisons)));
   for (const Comparison& comparison : comparisons) {
     body += fmt::format(
         "<h2>{}, {} pictures</h2><table><tr><th>Method<th>PSNR (dB)<th>SSIM<th>Time per picture "
-        "(ms)",
+        "(ms)<th>Gain",
         html::escaped(comparison.degradation), comparison.names.size());
     for (const Series& series : comparison.series) {
       const Score mean = series.mean_score();
-      body += fmt::format("<tr><td>{}<td>{:.2f}<td>{:.4f}<td>{:.2f}", html::escaped(series.method),
-                          mean.psnr, mean.ssim, series.median_milliseconds());
+      body +=
+          fmt::format("<tr><td>{}<td>{:.2f}<td>{:.4f}<td>{}<td>{}", html::escaped(series.method),
+                      mean.psnr, mean.ssim, time_text(series), gain_text(comparison, series));
     }
     body += "</table>\n" + strip(comparison) + plot(comparison, "PSNR (dB)", &Score::psnr, 1) +
             plot(comparison, "SSIM", &Score::ssim, 3);
