@@ -61,3 +61,15 @@ class Inputs:
             command = ["ffmpeg", "-v", "error", "-loop", "1", "-i", str(still), "-t", str(seconds)]
             subprocess.run([*command, "-vf", filters, "-preset", "veryfast", path], check=True)
         return path
+
+    def walker(self) -> Path:
+        """Four seconds from a fixed camera, as a recorder compresses them, of one moving face."""
+        path = self.folder / "walker.mp4"
+        if not path.exists():
+            command: list[str | Path] = ["ffmpeg", "-v", "error"]
+            for still in (self.photo(352, 288, 4), self.photo(64, 64, 1)):
+                command += ["-loop", "1", "-i", still]
+            filters = "overlay=20+60*t:110,format=yuv420p,noise=alls=4:allf=t"
+            options = ["-filter_complex", filters, "-t", "4", "-qp", "30"]
+            subprocess.run([*command, *options, path], check=True)
+        return path

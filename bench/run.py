@@ -139,11 +139,12 @@ class Tables:
 
     def clip(self) -> Rows:
         """A 352x288 clip with four faces through the command line, encoding included"""
-        yield ["Method", "Threads", "Frames a second", "Peak MB"]
-        for method, threads in self.cells:
-            words = ["upscale", self.inputs.clip(4), "-m", method, "--threads", threads]
+        yield ["Clip", "Method", "Threads", "Frames a second", "Peak MB"]
+        clips = {"Swaying": self.inputs.clip(4), "Fixed, one walker": self.inputs.walker()}
+        for (name, clip), (method, threads) in product(clips.items(), self.cells):
+            words = ["upscale", clip, "-m", method, "--threads", threads]
             cost = in_program(*words, output=self.out, long=True)
-            yield [method, threads, 100_000 / cost.milliseconds, cost.megabytes]
+            yield [name, method, threads, 100_000 / cost.milliseconds, cost.megabytes]
 
     def clip_memory(self) -> Rows:
         """Peak memory against the length of a 96x80 clip with one face"""

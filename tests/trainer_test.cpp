@@ -187,6 +187,7 @@ TEST(Trainer, ANetworkOfAnotherScaleLearnsAndServesEveryScale) {
 TEST(Collage, LabelsLieOnWhatWasPastedAndSpotsLeadBackToIt) {
   const std::vector<LabelledPicture> pictures = squares();
   std::vector<const LabelledPicture*> all;
+  all.reserve(pictures.size());
   for (const LabelledPicture& picture : pictures) all.push_back(&picture);
   const CollageSource source(all);
   Random random(0);

@@ -33,15 +33,7 @@ Rect mask_extent(const Box& box) {
 }
 
 Rect face_window(const Box& box, Size picture) {
-  const auto widen = [](int& start, int& length, int limit) {
-    const int wider = std::min(round_up(length, kWindowStep), limit);
-    start = std::clamp(start - (wider - length) / 2, 0, limit - wider);
-    length = wider;
-  };
-  Rect window = intersect(grow(mask_extent(box), kContext), whole(picture));
-  widen(window.x, window.width, picture.width);
-  widen(window.y, window.height, picture.height);
-  return window;
+  return widened_to(kWindowStep, grow(mask_extent(box), kContext), picture);
 }
 
 Plane face_mask(const Box& box, Rect area, int scale) {

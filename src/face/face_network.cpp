@@ -16,8 +16,9 @@ constexpr int kLevelOfLargeFaces = 2;
 constexpr float kHopelessScore = 0.05F;
 /// The two networks err differently, so both have a say.
 constexpr float kWeightOfSweep = 0.5F;
-/// Half of what the judge was trained on were faces. Fewer of the candidates in a photo are.
-constexpr float kCaution = -0.5F;
+/// Half of what the judge was trained on were faces. Fewer of the candidates in a photo are: with
+/// this, nine in ten of the boxes in held-out photos are right.
+constexpr float kCaution = -1.4F;
 
 float logit_of(float score) {
   constexpr float kRounding = 1e-6F;

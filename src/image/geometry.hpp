@@ -54,6 +54,19 @@ inline Rect bounds_of(Rect a, Rect b) {
           std::max(a.y + a.height, b.y + b.height) - y};
 }
 
+/// The part of `area` inside the picture, grown to sides that are multiples of `step` if they fit.
+inline Rect widened_to(int step, Rect area, Size picture) {
+  const auto widen = [step](int& start, int& length, int limit) {
+    const int wider = std::min(round_up(length, step), limit);
+    start = std::clamp(start - (wider - length) / 2, 0, limit - wider);
+    length = wider;
+  };
+  area = intersect(area, whole(picture));
+  widen(area.x, area.width, picture.width);
+  widen(area.y, area.height, picture.height);
+  return area;
+}
+
 /// Cuts `area` into tiles no larger than `limit`, row by row. They are as even as can be while
 /// each starts a multiple of `step` from the corner.
 inline std::vector<Rect> split_into_tiles(Rect area, Size limit, int step = 1) {

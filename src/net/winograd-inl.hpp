@@ -136,6 +136,7 @@ void analyse_tile(const TiledMaps& maps, int index, float* spare, float* out) {
     first = spare;
     stride = 6 * channels;
   }
+  // NOLINTNEXTLINE(bugprone-branch-clone): they differ only with 512-bit vectors.
   if (channels % lanes(Wide()) == 0) {
     analyse_patch<kPitch>(Wide(), first, stride, channels, out);
   } else {

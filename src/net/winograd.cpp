@@ -100,11 +100,12 @@ HWY_INLINE void prefetch(const TiledMaps& maps, int index, int shift) {
 void convolve(const Job& job) {
   using enum Layer::Write;
   // Only a gate writes fewer channels than a whole number of panels.
-  const auto finish = job.write == rectify             ? synthesise_tile<rectify, Wide>
-                      : job.write == add               ? synthesise_tile<add, Wide>
-                      : job.write != gate              ? synthesise_tile<replace, Wide>
-                      : job.out.channels % kPanel == 0 ? synthesise_tile<gate, Wide>
-                                                       : synthesise_tile<gate, Narrow>;
+  const bool narrow = job.out.channels % kPanel != 0;
+  const auto finish = narrow                 ? synthesise_tile<gate, Narrow>
+                      : job.write == rectify ? synthesise_tile<rectify, Wide>
+                      : job.write == gate    ? synthesise_tile<gate, Wide>
+                      : job.write == add     ? synthesise_tile<add, Wide>
+                                             : synthesise_tile<replace, Wide>;
   const std::ptrdiff_t inputs = job.in.channels, outputs = job.outputs;
   const int total = job.in.tile_count();
   const int batch = tiles_at_a_time(job);

@@ -9,6 +9,9 @@
 namespace facesr {
 namespace {
 
+/// A network sees about twice this far, but what lies beyond moves its result by a level or two.
+constexpr int kFeltReach = 8;
+
 bool are_alike(const Image& a, const Image& b) {
   return a.size() == b.size() && a.channels() == b.channels() && a.depth() == b.depth();
 }
@@ -57,7 +60,7 @@ void ClipPainter::find_stale_parts(Work& work) {
   const LoadedMethod& background = engine_.background();
   const int bleed = work.frame.view().has_alpha() ? kBleedReach : 0;
   std::vector<Rect> reached;
-  const auto spread = [&](Rect area) { reached.push_back(grow(area, background.reach() + bleed)); };
+  const auto spread = [&](Rect area) { reached.push_back(grow(area, kFeltReach + bleed)); };
   const auto redo = [&](const FacePlan& plan) {
     if (plan.shrunk > 0) spread(plan.window);
     if (plan.own_grid > 0) reached.push_back(plan.window);

@@ -9,6 +9,8 @@ namespace {
 
 /// Codecs renew a picture in blocks of about this size.
 constexpr int kChangeCell = 8;
+/// Parts come in few sizes, because a network is compiled for each.
+constexpr int kPartStep = 32;
 
 /// The largest difference of any sample in each column.
 Eigen::ArrayXf column_differences(const ImageView& a, const ImageView& b) {
@@ -65,10 +67,10 @@ std::vector<Rect> cover(const std::vector<Rect>& areas, Size size,
   std::vector<Rect> parts;
   for (const auto& island : islands) {
     const cv::Rect bounds = cv::boundingRect(island);
-    Rect next =
-        intersect(Rect{bounds.x, bounds.y, bounds.width, bounds.height} * kChangeCell, whole(size));
+    Rect next = widened_to(
+        kPartStep, Rect{bounds.x, bounds.y, bounds.width, bounds.height} * kChangeCell, size);
     for (auto other = parts.begin(); other != parts.end();) {
-      const Rect both = bounds_of(next, *other);
+      const Rect both = widened_to(kPartStep, bounds_of(next, *other), size);
       if (cost(both) > cost(next) + cost(*other)) {
         ++other;
         continue;

@@ -7,8 +7,9 @@
 
 namespace facesr {
 
-/// A sample that has moved by no more than this, in grey levels, has only drifted.
-inline constexpr float kMostDrift = 2;
+/// A sample that has moved by no more than this, in grey levels, has only drifted. A network
+/// can amplify a difference several times, so it must be small.
+inline constexpr float kMostDrift = 1;
 
 /// Where a frame differs from a basis: the pixels that the last result was computed from.
 struct FrameChanges {

@@ -40,13 +40,10 @@ int LoadedMethod::own_scale(const Subject& subject) const {
   return method_->scale_for(scale_, subject).value_or(model_ ? model_->info().scale : scale_);
 }
 
-int LoadedMethod::reach() const {
-  return std::max(method_->reach(scale_), kernel_radius(Kernel::bicubic)) +
-         (own_scale() != scale_ ? kernel_radius(Kernel::lanczos) : 0);
-}
-
 Rect LoadedMethod::window_for(Rect tile, Size picture, int margin) const {
-  return intersect(snap_outward(grow(tile, reach() + margin), method_->granule(scale_)),
+  const int reach = std::max(method_->reach(scale_), kernel_radius(Kernel::bicubic)) +
+                    (own_scale() != scale_ ? kernel_radius(Kernel::lanczos) : 0);
+  return intersect(snap_outward(grow(tile, reach + margin), method_->granule(scale_)),
                    whole(picture));
 }
 

@@ -21,8 +21,6 @@ class LoadedMethod {
 
   /// The scale of the `estimate`.
   int own_scale(const Subject& subject = {}) const;
-  /// How many pixels to each side affect the result for a background.
-  int reach() const;
   /// The part of a picture that makes `tile` come out as it would in the whole, given `margin`
   /// more pixels for what is done first.
   Rect window_for(Rect tile, Size picture, int margin = 0) const;

@@ -96,7 +96,7 @@ std::string method_name(const Order& order) {
 
 std::string extension_for(const Order& order, const Upload& upload, const std::string& format) {
   if (order.command == Command::upscale && upload.is_clip()) {
-    const std::string extension = "." + (format.empty() ? "mp4" : format);
+    std::string extension = "." + (format.empty() ? "mp4" : format);
     require(format.find_first_of("./") == std::string::npos && can_hold_a_clip("clip" + extension),
             "format must be a video's extension, such as mp4, mkv, mov or webm");
     return extension;

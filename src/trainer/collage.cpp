@@ -106,6 +106,7 @@ class CollageSource::Maker {
     // Those lower in a picture are nearer.
     std::ranges::sort(places, {}, [&](Point place) { return down_at(place); });
     for (const Point& place : places) add_figure(place_for(place));
+    // NOLINTNEXTLINE(modernize-loop-convert): a cover may bring faces of its own.
     for (std::size_t i = 0, count = faces_.size(); i < count; ++i) {
       if (random_.chance(0.1F)) cover_part_of(faces_[i].face.box);
     }

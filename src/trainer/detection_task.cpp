@@ -202,7 +202,7 @@ Tensor DetectionTask::loss(const TorchNetwork& network, std::int64_t part, doubl
   for (int i = 0; i < kCollagesInAPart; ++i)
     set_sweep_targets(collages[i], i * swept.size(1) * swept.size(2), of_sweep);
   // The two share no parameter, and the optimiser ignores scale, so their sum needs no balance.
-  const Tensor loss = of_sweep.loss(swept, true);
+  Tensor loss = of_sweep.loss(swept, true);
 
   std::vector<Spot>& mistakes = mistakes_[part % kRememberedParts];
   mistakes.clear();

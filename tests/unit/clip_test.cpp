@@ -100,7 +100,7 @@ TEST(Cover, HoldsEveryAreaAndCostsNoMoreThanTheWhole) {
   }
 }
 
-TEST(ClipPainter, ComputesOnlyWhatAChangeReachesAndGivesWhatComputingAllDoes) {
+TEST(ClipPainter, ComputesOnlyAroundAChangeAndGivesWhatComputingAllDoes) {
   for (const int scale : {1, 3, 4}) {
     const Engine engine({.scale = scale});
     const Request request{.boxes = {{28, 16, 23, 28}}};
@@ -131,11 +131,12 @@ TEST(ClipUpscaler, AFaintFigureInNoiseKeepsMovingAndWithinTheBound) {
   std::vector<Image> frames;
   const auto figure = [](int frame) { return Rect{8 + 12 * frame, 110, 12, 40}; };
   for (int i = 0; i < 8; ++i) {
-    // Its noise differs from frame to frame by up to one level, and the figure adds another.
+    // The noise and the figure are each one grey level, too faint to count as a change.
     Plane extra = (random_plane(size_of(scene[0]), random) > 128).cast<float>();
-    part(extra, figure(i)) += 1;
-    frames.push_back(
-        to_image(map_planes(scene, [&](const Plane& p) -> Plane { return 0.9F * p + extra; })));
+    extra.middleRows(104, 48) = 0;
+    part(extra, figure(i)) = 1;
+    frames.push_back(to_image(map_planes(
+        scene, [&](const Plane& p) -> Plane { return (0.9F * p).floor() + 8 + extra; })));
   }
   const UpscalerOptions options{.method = "net-fast"};
   const std::vector<EnlargedFrame> results = enlarged_clip(frames, options, {.list_faces = false});

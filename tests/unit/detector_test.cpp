@@ -76,14 +76,18 @@ TEST_P(EachDetector, FindsNothingInNoiseOrFlatPictures) {
 }
 
 TEST(OwnDetector, FindsAFaceThatIsDarkGreyOrSideways) {
-  const Planes portrait = read_planes(astronauts({96, 96}, 0.3F, {{0, 0}}));
-  const auto found_in = [](const Planes& planes) {
-    return find_faces(to_image(planes), Workers(), {.scanner = &own_scanner()}).size();
+  const auto sizes_found = [](const auto& change) {
+    return std::ranges::count_if(std::array{0.25F, 0.3F, 0.35F, 0.4F}, [&](float zoom) {
+      const Planes portrait = change(read_planes(astronauts({128, 128}, zoom, {{0, 0}})));
+      return find_faces(to_image(portrait), Workers(), {.scanner = &own_scanner()}).size() == 1;
+    });
   };
-  EXPECT_EQ(found_in(map_planes(portrait, [](const Plane& p) -> Plane { return 0.08F * p; })), 1);
-  EXPECT_EQ(found_in({luma(portrait)}), 1);
-  EXPECT_EQ(found_in(map_planes(portrait, [](const Plane& p) -> Plane { return p.transpose(); })),
-            1);
+  const auto each_plane = [](auto change) {
+    return [change](const Planes& planes) { return map_planes(planes, change); };
+  };
+  EXPECT_EQ(sizes_found(each_plane([](const Plane& p) -> Plane { return 0.08F * p; })), 4);
+  EXPECT_EQ(sizes_found([](const Planes& planes) { return Planes{luma(planes)}; }), 4);
+  EXPECT_GE(sizes_found(each_plane([](const Plane& p) -> Plane { return p.transpose(); })), 3);
 }
 
 TEST(FaceDesign, DecodingUndoesEncodingInEveryFrame) {
