@@ -9,8 +9,8 @@ namespace facesr {
 /// Enlarges the frames of a clip in three steps, so that the costly one can run for several at
 /// once. `plan` and `assemble` must each see the frames in order.
 ///
-/// Only what lies around a change is computed again. Where the input has merely drifted, the earlier
-/// result is kept and the drift is interpolated onto it, so that faint motion still shows.
+/// Only what lies around a change is computed again. Where the input has merely drifted, the
+/// earlier result is kept and the drift is interpolated onto it, so that faint motion still shows.
 class ClipPainter {
  public:
   /// One frame on its way.
