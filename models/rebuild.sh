@@ -17,7 +17,7 @@ data="FairFace (Kärkkäinen and Joo, CC BY 4.0); US Congress portraits (public 
 # commit named, whose own copy of this script made it.
 origin=
 case $method in
-  net) origin=d8fce4f rounds=("--layout pyramid --blocks 4 --branch-blocks 5 --deep-blocks 2 --batch 32 --steps 10000 --rate 0.005") ;;
+  net) origin=61421de rounds=("--branch-blocks 6 --deep-blocks 3 --batch 64 --steps 14000 --rate 0.003") ;;
   net-fast) origin=d8fce4f rounds=("--layout scales --max-faces 6000 --batch 32 --steps 11000 --rate 0.006") ;;
   detector) rounds=("--steps 16000 --rate 0.004") ;;
   cascade) rounds=("--max-faces 12000 --stages 4 --region 12 --anchors 28") ;;

@@ -20,19 +20,19 @@ using torch::Tensor;
 
 /// Level, scale, narrowest, widest and share. Above the core, the widths run past both ends of what
 /// a level is given, since an aligned crop's face is only guessed at.
-constexpr std::array<Lesson, 14> kFaceLessons{{{0, 4, 12, 23, 36},
-                                               {0, 4, 5.5F, 12, 3},
-                                               {0, 4, 23, 45, 5},
-                                               {0, 8, 5.5F, 13, 7},
+constexpr std::array<Lesson, 14> kFaceLessons{{{0, 4, 12, 23, 38},
+                                               {0, 4, 5.5F, 12, 2},
+                                               {0, 4, 23, 45, 4},
+                                               {0, 8, 5.5F, 13, 11},
                                                {0, 8, 13, 32, 1.5F},
-                                               {0, 2, 20, 45, 8},
-                                               {1, 1, 17, 45, 18},
-                                               {1, 2, 17, 45, 4},
+                                               {0, 2, 20, 45, 6.5F},
+                                               {1, 1, 17, 45, 16},
+                                               {1, 2, 17, 45, 3.5F},
                                                {1, 4, 17, 45, 2},
                                                {2, 1, 17, 45, 6},
                                                {2, 2, 17, 45, 1.2F},
                                                {2, 4, 17, 27, 0.8F},
-                                               {3, 1, 17, 45, 6.5F},
+                                               {3, 1, 17, 45, 6},
                                                {3, 2, 17, 27, 1}}};
 constexpr std::array<Lesson, 5> kPictureLessons{{{0, 4, 12, 23, 58},
                                                  {0, 4, 6, 12, 6},
@@ -42,7 +42,7 @@ constexpr std::array<Lesson, 5> kPictureLessons{{{0, 4, 12, 23, 58},
 
 /// A crop of this side at the core is the unit of "batch", and this many of them make a part.
 constexpr int kUsualSide = 24;
-constexpr int kCropsInAPart = 8;
+constexpr int kCropsInAPart = 16;
 
 /// The pictures to train on, and one in twenty to hold out.
 auto split(std::span<const TrainingFace> pictures) {
@@ -272,7 +272,7 @@ Tensor RestorationTask::loss(const TorchNetwork& network, std::int64_t part, dou
 }
 
 std::string RestorationTask::validate(const TorchNetwork& network, const Workers& workers) const {
-  constexpr int kDraws = 40;
+  constexpr int kDraws = 32;
   float total = 0;
   for (const Lesson& lesson : lessons_) total += lesson.share;
   // For each scale, the sum of the gains and their number.

@@ -42,7 +42,7 @@ def test_faces_in_shrunk_group_photos_are_found():
 
 @needs_data
 @pytest.mark.parametrize(
-    ("method", "least"), [("patch-pairs", 0.65), ("adaboost", 0.5), ("cascade", 1), ("net", 1.9)]
+    ("method", "least"), [("patch-pairs", 0.65), ("adaboost", 0.5), ("cascade", 1), ("net", 2.1)]
 )
 def test_faces_in_shrunk_group_photos_gain(method, least):
     upscalers = facesr.Upscaler(method), facesr.Upscaler("bicubic")
@@ -72,7 +72,7 @@ def test_held_out_faces():
     }
     assert [r["degradation"] for r in found[::3]] == CONDITIONS
     assert scores["bicubic"] == pytest.approx([26.80, 26.81, 26.49, 25.79, 24.21], abs=0.015)
-    assert (np.array(scores["net"]) >= [29.15, 28.9, 27.75, 27.4, 25.55]).all()
+    assert (np.array(scores["net"]) >= [29.3, 29.05, 27.9, 27.55, 25.7]).all()
     assert np.mean(scores["net-fast"]) >= 27.3
 
 
@@ -97,9 +97,9 @@ SMALL_DAMAGE = ["shake", "defocus", "sharpened", "messenger", "webp", "night", "
 @pytest.mark.parametrize(
     ("method", "scale", "kinds", "least"),
     [
-        ("net", 4, SMALL_DAMAGE, 1.7),
+        ("net", 4, SMALL_DAMAGE, 1.88),
         ("net-fast", 4, SMALL_DAMAGE, 1.2),
-        ("net", 1, ["screenshot", "pixelated", "scan", "unfocused", "crushed"], 2.3),
+        ("net", 1, ["screenshot", "pixelated", "scan", "unfocused", "crushed"], 2.6),
     ],
 )
 def test_damaged_faces_gain(method, scale, kinds, least):
@@ -113,8 +113,8 @@ def test_damaged_faces_gain(method, scale, kinds, least):
 def test_large_faces_gain_at_their_own_size():
     kinds = ["soft", "unfocused", "screenshot", "scan"]
     gains = [gains_on("large", kind, 1).mean() for kind in kinds]
-    assert np.mean(gains) >= 1.6
-    assert min(gains) >= 0.75
+    assert np.mean(gains) >= 1.95
+    assert min(gains) >= 0.95
 
 
 @needs_data
