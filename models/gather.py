@@ -7,6 +7,7 @@ import argparse
 import csv
 import json
 import re
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,18 +18,23 @@ from PIL import Image
 TEST_PEOPLE = {"001", "019", "039", "083", "108", "129"}
 OLDER = {"50-59", "60-69", "more than 70"}
 FAIRFACE_SIDE = 104
+# Left, top, right and bottom. The rest of a London picture is blank wall.
+Box = tuple[int, int, int, int]
+LONDON_HEADS = (225, 150, 1125, 1200)
 
 
-def save(paths: Iterable[Path], folder: Path, zoom: float) -> None:
+def save(paths: Iterable[Path], folder: Path, zoom: float, box: Box | None = None) -> None:
     """Shrinking a little hides the softness and compression of a picture's finest detail."""
     folder.mkdir(parents=True, exist_ok=True)
     for path in paths:
-        picture = Image.open(path).convert("RGB")
+        copy = folder / f"{path.parents[1].name}-{path.name}"
+        if zoom == 1:
+            shutil.copyfile(path, copy)
+            continue
+        picture = Image.open(path).convert("RGB").crop(box)
         size = round(zoom * picture.width), round(zoom * picture.height)
-        name = f"{path.parents[1].name}-{path.stem}.jpg"
-        picture.resize(size, Image.Resampling.LANCZOS).save(
-            folder / name, quality=98, subsampling=0
-        )
+        picture = picture.resize(size, Image.Resampling.LANCZOS)
+        picture.save(copy, quality=95, subsampling=0, optimize=True)
 
 
 def sharpness(path: Path) -> float:
@@ -81,11 +87,12 @@ def main() -> None:
     fairface = further_fairface(given.fairface, given.training / "faces/fairface")
     save(fairface, given.output / "fairface", FAIRFACE_SIDE / 224)
     london = sorted(given.london.glob("*_*/???_??.jpg"))
-    save((p for p in london if p.name[:3] not in TEST_PEOPLE), given.output / "london", 0.85)
+    london = [path for path in london if path.name[:3] not in TEST_PEOPLE]
+    save(london, given.output / "london", 0.8, LONDON_HEADS)
     save(given.synthetic.glob("*male/512/*.jpg"), given.output / "synthetic", 1)
     save(given.canada.glob("inst/canada/*.jpg"), given.output / "canada", 0.6)
     save(free_portraits(given.wikimedia), given.output / "wikimedia", 1)
-    save(given.open_images.glob("OID/Dataset/images/*.jpg"), given.output / "open-images", 0.7)
+    save(given.open_images.glob("OID/Dataset/images/*.jpg"), given.output / "open-images", 0.6)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def main() -> None:
             _, faces = yunet.detect(photo)
             name = f"{stem}.jpg"
             copy = cv2.resize(photo, None, fx=ZOOM, fy=ZOOM, interpolation=cv2.INTER_AREA)
-            cv2.imwrite(str(given.output / name), copy, [cv2.IMWRITE_JPEG_QUALITY, 96])
+            cv2.imwrite(str(given.output / name), copy, [cv2.IMWRITE_JPEG_QUALITY, 90])
             if faces is None:
                 table.writerow([name])
                 continue
