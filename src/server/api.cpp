@@ -240,8 +240,7 @@ void add_routes(httplib::Server& http, Guard& guard, Desk& desk,
     send_json(response, desk.describe());
   });
   http.Post("/api/quit", [quit](const HttpRequest&, HttpResponse& response, Reader) {
-    send_json(response, Json::object());
-    quit();
+    send(response, "{}\n", "application/json", quit);
   });
   http.Get("/open", [&](const HttpRequest& request, HttpResponse& response) {
     guard.redeem(request.get_param_value("ticket"));

@@ -104,12 +104,14 @@ std::string_view media_type_of(const fs::path& name) {
   return known != kTypes.end() ? known->second : "application/octet-stream";
 }
 
-void send(httplib::Response& response, std::string bytes, std::string_view media_type) {
+void send(httplib::Response& response, std::string bytes, std::string_view media_type,
+          const std::function<void()>& then) {
   const auto body = std::make_shared<const std::string>(std::move(bytes));
-  response.set_content_provider(body->size(), std::string(media_type),
-                                [body](std::size_t offset, std::size_t, httplib::DataSink& sink) {
-                                  return sink.write(body->data() + offset, body->size() - offset);
-                                });
+  const auto write = [body](std::size_t offset, std::size_t, httplib::DataSink& sink) {
+    return sink.write(body->data() + offset, body->size() - offset);
+  };
+  response.set_content_provider(body->size(), std::string(media_type), write,
+                                [then](bool /*sent*/) { then(); });
 }
 
 void send(httplib::Response& response, Preview preview) {

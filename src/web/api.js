@@ -22,27 +22,40 @@ function lost(status) {
   return new ApiError("facesr does not answer", status);
 }
 
+/** A server that stops can cut a body short. */
+function jsonOf(response, signal) {
+  return response.json().catch(() => {
+    signal?.throwIfAborted();
+    throw lost(0);
+  });
+}
+
 export async function request(method, path, { query, body, signal } = {}) {
   let response;
   try {
     response = await fetch(address(path, query), { method, body, signal });
-  } catch (error) {
-    if (signal?.aborted) throw error;
+  } catch {
+    signal?.throwIfAborted();
     // A file that cannot be read, or is refused while it is sent, fails just as a dead server does.
     if (!(body instanceof Blob)) throw lost(0);
     await request("GET", "info");
     throw new ApiError("it could not be read; if it is a folder, choose the files in it", 0);
   }
   if (response.status === 401) throw lost(response.status);
-  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
+  if (!response.ok) throw new ApiError((await jsonOf(response, signal)).error, response.status);
   return response;
 }
 
 export async function call(method, path, options) {
-  const response = await request(method, path, options);
-  return response.json().catch((error) => {
-    throw options?.signal?.aborted ? error : lost(0);
-  });
+  return jsonOf(await request(method, path, options), options?.signal);
+}
+
+export async function sample() {
+  try {
+    return new File([await (await fetch("sample.png")).blob()], "sample.png");
+  } catch {
+    throw lost(0);
+  }
 }
 
 /** For `Comparison.show`. */

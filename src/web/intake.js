@@ -1,5 +1,6 @@
 // The ways that files reach the page: a chooser, a drop, a paste and the sample.
 
+import { sample } from "./api.js";
 import { byId } from "./dom.js";
 
 /** Every file under a dropped entry, but for hidden ones in folders. */
@@ -42,7 +43,7 @@ export function listenForFiles(take) {
     take([...chooser.files]);
     chooser.value = "";
   };
-  byId("sample").onclick = async () => take([new File([await (await fetch("sample.png")).blob()], "sample.png")]);
+  byId("sample").onclick = async () => take([await sample()]);
   addEventListener("paste", (event) => take([...event.clipboardData.files]));
   listenForDrops(take);
 }
