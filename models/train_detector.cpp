@@ -90,7 +90,10 @@ int train_detector(int argc, char** argv) {
                              .start = start ? &start->file() : nullptr,
                              .resume = resume,
                              .on_checkpoint = keep};
-  write_file(output, train_network(DetectionTask(pictures), training, workers).serialize(), true);
+  write_file(
+      output,
+      train_network(DetectionTask(pictures, training.settings), training, workers).serialize(),
+      true);
   fs::remove(checkpoint);
   return 0;
 }

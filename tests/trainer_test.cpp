@@ -120,8 +120,9 @@ TEST(Trainer, OurOperationsHaveLibtorchsValuesAndGradientsOnEveryInstructionSet)
 
 TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
   std::vector<TrainingFace> pictures = cartoons();
-  const Settings settings(find_method("net-fast").options,
-                          {{"channels", "8"}, {"steps", "160"}, {"batch", "17"}, {"rate", "0.02"}});
+  const Settings settings(
+      find_method("net-fast").options,
+      {{"channels", "8"}, {"steps", "160"}, {"batch", "17"}, {"repeats", "2"}, {"rate", "0.02"}});
   const ModelInfo info{.method = "net-fast",
                        .min_face = 4,
                        .max_face = 96,
@@ -135,10 +136,8 @@ TEST(Trainer, LearnsAndResumesExactlyOnAnyThreadsAndInAnyOrderOfPictures) {
   struct Quiet : Task {
     explicit Quiet(const Task& task) : task(task) {}
     std::vector<Graph> graphs() const override { return task.graphs(); }
-    int parts() const override { return task.parts(); }
-    Tensor loss(const TorchNetwork& network, std::int64_t part, double progress,
-                Random& random) const override {
-      return task.loss(network, part, progress, random);
+    Exercise draw(std::int64_t number, Random& random) const override {
+      return task.draw(number, random);
     }
     std::string validate(const TorchNetwork&, const Workers&) const override { return {}; }
     const Task& task;
@@ -214,8 +213,9 @@ TEST(Collage, LabelsLieOnWhatWasPastedAndSpotsLeadBackToIt) {
 TEST(Trainer, TheDetectorLearnsTheSameOnAnyThreads) {
   const std::vector<LabelledPicture> pictures = squares();
   const auto trained = [&](const char* steps, int threads) {
-    const Settings settings(find_method("net").options, {{"steps", steps}, {"rate", "0.02"}});
-    return train_network(DetectionTask(pictures),
+    const Settings settings(find_method("net").options,
+                            {{"steps", steps}, {"rate", "0.02"}, {"batch", "12"}, {"parts", "4"}});
+    return train_network(DetectionTask(pictures, settings),
                          {.info = {.method = "detector"}, .settings = settings}, Workers(threads));
   };
   EXPECT_TRUE(trained("6", 1).serialize() == trained("6", 2).serialize());

@@ -112,6 +112,8 @@ MethodSpec network(std::string_view name, std::string_view summary, std::string_
                   {"minutes", number, "60", "Time budget", 0.001, 1e6},
                   {"steps", integer, "0", "Train for this many steps instead, repeatably", 0, 1e7},
                   {"batch", integer, "64", "Crops of 24x24 to a step, or their worth", 1, 4096},
+                  {"parts", integer, "0", "Lessons in a step; 0 for one to every 16 crops", 0, 256},
+                  {"repeats", integer, "1", "Uses of each example, to keep a GPU fed", 1, 16},
                   {"rate", number, defaults.rate, "Peak learning rate", 1e-6, 1}},
       .load = load_as<Network>};
 }

@@ -38,6 +38,8 @@ bool Graph::is_input(int map) const { return std::ranges::count(inputs_, map) > 
 
 bool Graph::is_output(int map) const { return std::ranges::count(outputs_, map) > 0; }
 
+bool Graph::is_result(int map) const { return std::ranges::count(results_, map) > 0; }
+
 int Graph::reach() const {
   // How far beyond its own cell each map looks.
   std::vector<int> reaches(maps_.size());

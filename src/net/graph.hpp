@@ -55,7 +55,9 @@ class Graph {
   /// Adds a convolution of `from` to `to`, which may have twice or half its resolution.
   void add(std::string name, int from, int to, int kernel = 3);
   /// Makes a result of a map that no layer reads.
-  void output(int map) { outputs_.push_back(map); }
+  void output(int map) { results_.push_back(outputs_.emplace_back(map)); }
+  /// Makes an output that is not a result, but features for another graph.
+  void hand_on(int map) { outputs_.push_back(map); }
 
   FeatureMap map(int index) const { return maps_[index]; }
   int map_count() const { return static_cast<int>(maps_.size()); }
@@ -64,6 +66,7 @@ class Graph {
   const std::vector<int>& outputs() const { return outputs_; }
   bool is_input(int map) const;
   bool is_output(int map) const;
+  bool is_result(int map) const;
 
   /// How many pixels to each side can affect an output.
   int reach() const;
@@ -77,6 +80,7 @@ class Graph {
   std::vector<Layer> layers_;
   std::vector<int> inputs_;
   std::vector<int> outputs_;
+  std::vector<int> results_;
 };
 
 }  // namespace facesr

@@ -162,7 +162,12 @@ Tensor convolve(const Layer& layer, const Tensor& features, const Tensor& weight
 Tensor gate(const Tensor& features) { return Gate::apply(features.contiguous()); }
 
 Tensor matrix_product(const Tensor& a, const Tensor& b) {
-  if (!a.is_cpu()) return a.mm(b);
+  if (!a.is_cpu()) return a.matmul(b);
+  if (a.dim() == 3) {
+    std::vector<Tensor> products = a.unbind();
+    for (int i = 0; i < std::ssize(products); ++i) products[i] = matrix_product(a[i], b[i]);
+    return torch::stack(products);
+  }
   // libtorch's own product is only as fast as whichever BLAS is installed.
   const auto view = [](const Tensor& packed) { return rows_of_last_axis(packed); };
   auto* result = new Matrix(!a.is_contiguous()

@@ -32,7 +32,7 @@ torch::Tensor convolve(const Layer& layer, const torch::Tensor& features,
 /// As `Layer::Write::gate`.
 torch::Tensor gate(const torch::Tensor& features);
 
-/// The product of two matrices, on any device. It is not differentiable.
+/// The product of two matrices, or of two stacks of them, on any device. It is not differentiable.
 torch::Tensor matrix_product(const torch::Tensor& a, const torch::Tensor& b);
 
 }  // namespace facesr::cpu_operations

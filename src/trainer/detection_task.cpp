@@ -5,6 +5,7 @@
 #include "face/boxes.hpp"
 #include "face/face_network.hpp"
 #include "image/opencv.hpp"
+#include "trainer/device.hpp"
 
 namespace facesr {
 namespace {
@@ -13,11 +14,10 @@ namespace design = face_design;
 using design::size_of_face;
 using torch::Tensor;
 
-constexpr int kPartsInAStep = 4;
-constexpr int kCollagesInAPart = 3;
-constexpr int kFacesJudgedInAPart = 8;
-constexpr int kOthersJudgedInAPart = 8;
-constexpr int kRememberedParts = 6000;
+/// On average; at least half of them are faces, if there are enough.
+constexpr int kJudgedInACollage = 5;
+constexpr int kMostFacesFromACollage = 4;
+constexpr int kRememberedCollages = 24'000;
 constexpr int kHeldOutEvery = 20;
 /// What scores this much, and is no face, is remembered.
 constexpr float kMistakenScore = 0.2F;
@@ -38,11 +38,13 @@ bool is_sure(const Face& face) {
          size_of_face(face.box) >= design::kSmallestSwept;
 }
 
+}  // namespace
+
 /// What a network should give, and how much each value counts. The logit's target is 0 or 1.
-class Targets {
+class DetectionTargets {
  public:
-  explicit Targets(at::IntArrayRef shape)
-      : values_(torch::zeros(shape)), weights_(torch::zeros(shape)) {}
+  explicit DetectionTargets(at::IntArrayRef shape)
+      : values_(staging(shape).zero_()), weights_(staging(shape).zero_()) {}
 
   float& weight_of_logit(std::int64_t cell) {
     return weights_.data_ptr<float>()[cell * design::kOutputChannels];
@@ -61,7 +63,7 @@ class Targets {
   /// With `focus`, what is easy counts less, as in Lin et al.'s focal loss.
   Tensor loss(const Tensor& output, bool focus) const {
     constexpr double kPlacingWeight = 1.5;
-    const Tensor values = values_.to(output.device()), weights = weights_.to(output.device());
+    const Tensor values = sent(values_), weights = sent(weights_);
     const auto logits = [](const Tensor& all) { return all.select(-1, design::kLogit); };
     const auto places = [](const Tensor& all) { return all.slice(-1, design::kCentre); };
     const Tensor wrong_way = (logits(output) + design::kPriorLogit) * (1 - 2 * logits(values));
@@ -76,7 +78,9 @@ class Targets {
   Tensor weights_;
 };
 
-void set_sweep_targets(const Collage& collage, std::int64_t first_cell, Targets& targets) {
+namespace {
+
+void set_sweep_targets(const Collage& collage, std::int64_t first_cell, DetectionTargets& targets) {
   constexpr int kCells = Collage::kSide / design::kSweepStride;
   for (int cell = 0; cell < kCells * kCells; ++cell) targets.weight_of_logit(first_cell + cell) = 1;
   const auto each_cell_in = [&](const Box& box, const auto& visit) {
@@ -140,7 +144,7 @@ std::vector<Case> choose_cases(std::span<const Collage> collages, const Tensor& 
     for (const int index : random.permutation(known.size())) {
       const Face& face = known[index];
       if (!is_sure(face) || size_of_face(face.box) > Collage::kSide / 2.F ||
-          ++taken > kFacesJudgedInAPart / 2)
+          ++taken > kMostFacesFromACollage)
         continue;
       const auto finds = [&](const Face& peak) { return overlap(face.box, peak.box) > 0.35F; };
       const auto found = std::ranges::find_if(peaks, finds);
@@ -150,90 +154,114 @@ std::vector<Case> choose_cases(std::span<const Collage> collages, const Tensor& 
   }
   std::ranges::stable_sort(others, std::greater(),
                            [](const Case& one) { return one.candidate.score; });
-  others.resize(std::min<std::size_t>(others.size(), kOthersJudgedInAPart));
+  const std::size_t wanted = kJudgedInACollage * collages.size();
+  others.resize(std::min(others.size(), wanted / 2));
   for (const int index : random.permutation(faces.size())) {
-    if (std::ssize(others) < kOthersJudgedInAPart + kFacesJudgedInAPart)
-      others.push_back(faces[index]);
+    if (others.size() < wanted) others.push_back(faces[index]);
   }
   return others;
 }
 
-Tensor empty_inputs(std::size_t count, int side) {
-  return torch::empty(
-      {static_cast<std::int64_t>(count), side / 2, side / 2, design::kInputChannels});
+Tensor blank_inputs(std::int64_t count, int side) {
+  return staging({count, side / 2, side / 2, design::kInputChannels}).zero_();
+}
+
+float* input_at(const Tensor& inputs, int index) {
+  return inputs.data_ptr<float>() + index * inputs.stride(0);
 }
 
 }  // namespace
 
-DetectionTask::DetectionTask(std::span<const LabelledPicture> pictures)
+struct DetectionTask::Scenes {
+  /// The number of the first collage, counted through the whole run.
+  std::int64_t first;
+  DetectionTargets targets;
+  std::vector<Collage> collages = {};
+  std::vector<Pyramid> pyramids = {};
+  Tensor inputs = {};
+};
+
+DetectionTask::DetectionTask(std::span<const LabelledPicture> pictures, const Settings& settings)
     : graphs_(design::graphs()),
       held_out_(pictures_where(pictures, true)),
       source_(pictures_where(pictures, false)),
-      mistakes_(kRememberedParts) {}
+      parts_(parts_in_a_step(settings)),
+      collages_in_a_part_(std::max(1, settings.integer("batch") / parts_)),
+      mistakes_(kRememberedCollages) {}
 
-int DetectionTask::parts() const { return kPartsInAStep; }
-
-std::vector<Spot> DetectionTask::recall_mistakes(std::int64_t part, Random& random) const {
-  constexpr int kRecalledParts = 12;
-  const std::int64_t earlier = part / kPartsInAStep * kPartsInAStep;
-  const std::int64_t kept = std::min<std::int64_t>(earlier, kRememberedParts - kPartsInAStep);
+std::vector<Spot> DetectionTask::recall_mistakes(std::int64_t number, Random& random) const {
+  constexpr int kRecalledCollages = 36;
+  const int in_a_step = parts_ * collages_in_a_part_;
+  const std::int64_t earlier = number / parts_ * in_a_step;
+  const std::int64_t kept = std::min<std::int64_t>(earlier, kRememberedCollages - in_a_step);
   std::vector<Spot> spots;
-  for (int i = 0; kept > 0 && i < kRecalledParts; ++i) {
+  const std::lock_guard lock(mutex_);
+  for (int i = 0; kept > 0 && i < kRecalledCollages; ++i) {
     const std::vector<Spot>& some =
-        mistakes_[(earlier - 1 - random.below(kept)) % kRememberedParts];
+        mistakes_[(earlier - 1 - random.below(kept)) % kRememberedCollages];
     spots.insert(spots.end(), some.begin(), some.end());
   }
   return spots;
 }
 
-Tensor DetectionTask::loss(const TorchNetwork& network, std::int64_t part, double /*progress*/,
-                           Random& random) const {
-  const std::vector<Spot> recalled = recall_mistakes(part, random);
-  std::vector<Collage> collages;
-  std::vector<Pyramid> pyramids;
-  const Tensor scenes = empty_inputs(kCollagesInAPart, Collage::kSide);
-  for (int i = 0; i < kCollagesInAPart; ++i) {
-    const Image& pixels = collages.emplace_back(source_.draw(recalled, random)).pixels;
-    pyramids.emplace_back(pixels);
-    design::write_input(as_mat(pixels), scenes[i].data_ptr<float>());
+Exercise DetectionTask::draw(std::int64_t number, Random& random) const {
+  constexpr std::int64_t kCells = Collage::kSide / design::kSweepStride;
+  const int count = collages_in_a_part_;
+  const auto scenes = std::make_shared<Scenes>(
+      Scenes{number * count, DetectionTargets({count, kCells, kCells, design::kOutputChannels})});
+  const Tensor inputs = blank_inputs(count, Collage::kSide);
+  scenes->collages.reserve(count);
+  for (int i = 0; i < count; ++i) {
+    const Collage& collage =
+        scenes->collages.emplace_back(source_.draw(recall_mistakes(number, random), random));
+    scenes->pyramids.emplace_back(collage.pixels);
+    design::write_input(as_mat(collage.pixels), input_at(inputs, i));
+    set_sweep_targets(collage, i * kCells * kCells, scenes->targets);
   }
-  const Tensor swept = network.run(graphs_[design::kSweep], {&scenes, 1})[0];
-  Targets of_sweep(swept.sizes());
-  for (int i = 0; i < kCollagesInAPart; ++i)
-    set_sweep_targets(collages[i], i * swept.size(1) * swept.size(2), of_sweep);
-  // The two share no parameter, and the optimiser ignores scale, so their sum needs no balance.
-  Tensor loss = of_sweep.loss(swept, true);
+  scenes->inputs = sent(inputs);
+  return [this, scenes](const TorchNetwork& network, double /*progress*/, Random& chance) {
+    return loss(network, *scenes, chance);
+  };
+}
 
-  std::vector<Spot>& mistakes = mistakes_[part % kRememberedParts];
-  mistakes.clear();
-  const std::vector<Case> cases = choose_cases(collages, swept.detach().cpu().contiguous(), random);
-  if (cases.empty()) return loss;
-  const Tensor close_ups = empty_inputs(cases.size(), design::kCloseUpSide);
-  Targets of_judge({std::ssize(cases), 1, 1, design::kOutputChannels});
+Tensor DetectionTask::loss(const TorchNetwork& network, const Scenes& scenes,
+                           Random& random) const {
+  const Tensor swept = network.run(graphs_[design::kSweep], {&scenes.inputs, 1})[0];
+  const std::vector<Case> cases =
+      choose_cases(scenes.collages, swept.detach().cpu().contiguous(), random);
+  // Blanks fill up the rest, since a GPU must plan anew for each size.
+  const std::int64_t places = kJudgedInACollage * std::ssize(scenes.collages);
+  const Tensor close_ups = blank_inputs(places, design::kCloseUpSide);
+  DetectionTargets of_judge({places, 1, 1, design::kOutputChannels});
   for (int i = 0; i < std::ssize(cases); ++i) {
     const auto& [collage, candidate, face] = cases[i];
     const cv::Matx23f frame = design::frame_of_candidate(candidate.box, random.chance(0.5F));
-    design::write_input(pyramids[collage].view(design::close_up_of(frame),
-                                               {design::kCloseUpSide, design::kCloseUpSide}),
-                        close_ups[i].data_ptr<float>());
+    design::write_input(scenes.pyramids[collage].view(design::close_up_of(frame),
+                                                      {design::kCloseUpSide, design::kCloseUpSide}),
+                        input_at(close_ups, i));
+    // Fourteen lengths must not outweigh the one verdict.
+    if (face != nullptr) of_judge.set_face(i, *face, frame, design::kLandmarks + 10, 0.25F);
     of_judge.weight_of_logit(i) = 1;
-    if (face != nullptr) {
-      // Fourteen lengths must not outweigh the one verdict.
-      of_judge.set_face(i, *face, frame, design::kLandmarks + 10, 0.25F);
-      of_judge.weight_of_logit(i) = 1;
-    }
   }
-  const Tensor judged = network.run(graphs_[design::kJudge], {&close_ups, 1})[0];
+  const Tensor judged = network.run(graphs_[design::kJudge], std::array{sent(close_ups)})[0];
   const Tensor scores =
       (judged.detach().cpu().flatten(1).select(1, design::kLogit) + design::kPriorLogit).sigmoid();
+
+  const auto mistakes_in = [&](int collage) -> std::vector<Spot>& {
+    return mistakes_[(scenes.first + collage) % kRememberedCollages];
+  };
+  std::unique_lock lock(mutex_);
+  for (int i = 0; i < collages_in_a_part_; ++i) mistakes_in(i).clear();
   for (int i = 0; i < std::ssize(cases); ++i) {
     const auto& [collage, candidate, face] = cases[i];
-    if (face != nullptr || std::max(scores[i].item<float>(), candidate.score / 2) < kMistakenScore)
-      continue;
-    if (const std::optional<Spot> spot = collages[collage].origin_of(candidate.box))
-      mistakes.push_back(*spot);
+    const float score = std::max(scores.data_ptr<float>()[i], candidate.score / 2);
+    if (face != nullptr || score < kMistakenScore) continue;
+    if (const std::optional<Spot> spot = scenes.collages[collage].origin_of(candidate.box))
+      mistakes_in(collage).push_back(*spot);
   }
-  return loss + of_judge.loss(judged, false);
+  lock.unlock();
+  // The two share no parameter, and the optimiser ignores scale, so their sum needs no balance.
+  return scenes.targets.loss(swept, true) + of_judge.loss(judged, false);
 }
 
 std::string DetectionTask::validate(const TorchNetwork& network, const Workers& workers) const {

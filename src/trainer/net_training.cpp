@@ -1,6 +1,5 @@
 #include "trainer/net_training.hpp"
 
-#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <malloc.h>
 #include <torch/csrc/autograd/autograd.h>
@@ -8,7 +7,9 @@
 #include <ctime>
 
 #include "base/fail.hpp"
+#include "trainer/device.hpp"
 #include "trainer/optimiser.hpp"
+#include "trainer/supply.hpp"
 
 namespace facesr {
 namespace {
@@ -19,13 +20,26 @@ constexpr double kWarmUpSteps = 100;
 /// The rate falls to zero over this last share of a run.
 constexpr double kCoolingShare = 0.7;
 
+/// Reading a loss makes the CPU wait for a GPU, so it is done seldom.
+constexpr int kStepsBetweenChecks = 50;
+
+std::vector<Graph> with_aids(const Task& task) {
+  std::vector<Graph> graphs = task.graphs();
+  std::ranges::move(task.aids(), std::back_inserter(graphs));
+  return graphs;
+}
+
 class Run {
  public:
   Run(const Task& task, const NetTraining& training, const Workers& workers)
       : task_(task),
         training_(training),
+        on_cpu_(training_device().is_cpu()),
         workers_(workers),
-        network_(task.graphs(), at::hasCUDA() ? torch::kCUDA : torch::kCPU),
+        drivers_(on_cpu_ ? workers.reporting_to({}) : Workers(1)),
+        supply_(task, training.seed, training.settings.integer("repeats"),
+                on_cpu_ ? 0 : workers.threads()),
+        network_(with_aids(task), training_device()),
         optimiser_(network_.parameters()) {
     for (const auto& parameter : network_.parameters()) {
       values_.push_back(parameter.value);
@@ -47,43 +61,55 @@ class Run {
       workers_.report("training", status_.fraction);
       step();
       measure_progress();
-      if (Clock::now() >= next_checkpoint || status_.fraction >= 1) {
+      const bool due = Clock::now() >= next_checkpoint || status_.fraction >= 1;
+      if (on_cpu_ || due || status_.steps % kStepsBetweenChecks == 0) {
+        require(std::isfinite(losses_.item<float>()),
+                "training diverged by step {}; try a lower --rate", status_.steps);
+      }
+      if (due) {
         checkpoint();
         next_checkpoint = Clock::now() + training_.checkpoint_interval;
       }
     }
     workers_.report("training", 1);
-    ModelFile model(training_.info);
-    network_.store(model, Precision::half);
+    ModelFile all(training_.info), model(training_.info);
+    network_.store(all, Precision::single);
+    TorchNetwork finished(task_.graphs(), torch::kCPU);
+    finished.load(all);
+    finished.store(model, Precision::half);
     return model;
   }
 
  private:
   void step() {
-    const int parts = task_.parts();
-    std::vector<std::vector<torch::Tensor>> gradients(parts);
-    workers_.for_each(parts, [&](int i) {
-      const std::int64_t part = status_.steps * parts + i;
-      Random random(training_.seed, part);
-      const torch::Tensor loss = task_.loss(network_, part, status_.fraction, random) / parts;
-      require(std::isfinite(loss.item<float>()), "training diverged at step {}; try a lower --rate",
-              status_.steps);
-      gradients[i] = torch::autograd::grad({loss}, values_, {}, {}, false, /*allow_unused=*/true);
+    const int parts = parts_in_a_step(training_.settings);
+    const std::int64_t first = status_.steps * parts;
+    std::vector<std::shared_future<Exercise>> exercises(parts);
+    for (int i = 0; i < parts; ++i) exercises[i] = supply_.for_part(first + i);
+
+    // A CPU's threads each differentiate a part. A GPU takes them all in one pass.
+    const int passes = on_cpu_ ? parts : 1;
+    std::vector<torch::Tensor> losses(passes);
+    std::vector<Optimiser::Gradients> gradients(passes);
+    drivers_.for_each(passes, [&](int pass) {
+      torch::Tensor sum;
+      for (int i = pass; i < parts; i += passes) {
+        Random random(~training_.seed, first + i);
+        const torch::Tensor loss = exercises[i].get()(network_, status_.fraction, random);
+        sum = sum.defined() ? sum + loss : loss;
+      }
+      gradients[pass] =
+          torch::autograd::grad({sum / parts}, values_, {}, {}, false, /*allow_unused=*/true);
+      losses[pass] = sum.detach();
     });
+    for (const torch::Tensor& loss : losses) losses_ += loss;
 
     ++status_.steps;
     const double rate = training_.settings.number("rate") *
                         std::min({1.0, static_cast<double>(status_.steps) / kWarmUpSteps,
                                   (1 - status_.fraction) / kCoolingShare});
-    workers_.for_each(values_.size(), [&](int parameter) {
-      torch::Tensor sum;
-      for (const std::vector<torch::Tensor>& part : gradients) {
-        const torch::Tensor& gradient = part[parameter];
-        if (gradient.defined()) sum = sum.defined() ? sum.add_(gradient) : gradient.contiguous();
-      }
-      if (sum.defined()) optimiser_.step(parameter, sum, rate);
-    });
-    network_.forget_transforms();
+    optimiser_.step(gradients, rate, drivers_);
+    network_.take_new_values();
   }
 
   void measure_progress() {
@@ -98,7 +124,7 @@ class Run {
 
   void checkpoint() {
     if (!training_.on_checkpoint) return;
-    status_.validation = task_.validate(network_, workers_);
+    status_.validation = task_.validate(network_, drivers_);
     ModelFile file(training_.info);
     network_.store(file, Precision::single);
     optimiser_.store(file);
@@ -111,13 +137,18 @@ class Run {
 
   const Task& task_;
   const NetTraining& training_;
+  bool on_cpu_;
   const Workers& workers_;
+  /// The threads that call libtorch. One is enough to drive a GPU, and the rest make its examples.
+  Workers drivers_;
+  Supply supply_;
   TorchNetwork network_;
   Optimiser optimiser_;
   std::vector<torch::Tensor> values_;
   /// libtorch makes these on demand and looks them up without a lock. Holding them for the whole
   /// run is what lets several threads differentiate at once.
   std::vector<std::shared_ptr<torch::autograd::Node>> accumulators_;
+  torch::Tensor losses_ = torch::zeros({}, training_device());
   NetTrainingStatus before_;
   NetTrainingStatus status_;
   Clock::time_point began_ = Clock::now();
@@ -130,7 +161,7 @@ ModelFile train_network(const Task& task, const NetTraining& training, const Wor
   // Every step frees and takes the same large blocks. Keeping them spares the page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  mallopt(M_ARENA_MAX, 1);
+  if (training_device().is_cpu()) mallopt(M_ARENA_MAX, 1);
   // The parts of a step are what runs side by side.
   at::set_num_threads(1);
   at::manual_seed(training.seed);

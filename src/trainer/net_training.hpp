@@ -29,7 +29,7 @@ struct NetTraining {
 };
 
 /// Trains until the option "minutes" or, if it is set, "steps" runs out. With "steps", the result
-/// does not depend on the number of threads.
+/// on a CPU does not depend on the number of threads.
 ModelFile train_network(const Task& task, const NetTraining& training, const Workers& workers);
 
 }  // namespace facesr

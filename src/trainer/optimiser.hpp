@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/workers.hpp"
 #include "trainer/torch_network.hpp"
 
 namespace facesr {
@@ -7,10 +8,13 @@ namespace facesr {
 /// Muon (Jordan et al. 2024) on the hidden weights, and Adam on the rest.
 class Optimiser {
  public:
+  /// One for each parameter; undefined for those that played no part.
+  using Gradients = std::vector<torch::Tensor>;
+
   explicit Optimiser(const std::vector<TorchNetwork::Parameter>& parameters);
 
-  /// Moves one parameter, by its index; others may move at the same time. `rate` is Muon's.
-  void step(int parameter, const torch::Tensor& gradient, double rate);
+  /// Moves against the sum of the `parts`. `rate` is Muon's.
+  void step(std::span<const Gradients> parts, double rate, const Workers& workers);
 
   void load(const ModelFile& checkpoint);
   void store(ModelFile& checkpoint) const;
@@ -24,7 +28,15 @@ class Optimiser {
     torch::Tensor count;
   };
 
+  struct Group;
+
+  static void step_by_muon(const Group& group, double rate);
+  static void step_by_adam(const Group& group, double rate);
+
   std::vector<State> states_;
+  /// The parameters that move together, since a GPU takes as long over one as over many: hidden
+  /// weights of one shape, or all the rest.
+  std::vector<std::vector<int>> groups_;
 };
 
 }  // namespace facesr

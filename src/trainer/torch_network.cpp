@@ -24,7 +24,7 @@ TorchNetwork::TorchNetwork(std::span<const Graph> graphs, torch::Device device) 
   for (const Graph& graph : graphs) {
     for (const Layer& layer : graph.layers()) {
       if (layers_.contains(layer.name)) continue;
-      const bool last = graph.is_output(layer.to);
+      const bool last = graph.is_result(layer.to);
       const double spread = std::sqrt(1.0 / (layer.inputs * layer.kernel * layer.kernel));
       const torch::Tensor weight =
           torch::randn(layer.weight_shape()) * (last || layer.adds() ? 0 : spread);
@@ -36,7 +36,7 @@ TorchNetwork::TorchNetwork(std::span<const Graph> graphs, torch::Device device) 
       parameters_.push_back({layer.name + ".bias", entry.bias, false});
     }
   }
-  forget_transforms();
+  take_new_values();
 }
 
 std::vector<torch::Tensor> TorchNetwork::run(const Graph& graph,
@@ -44,9 +44,9 @@ std::vector<torch::Tensor> TorchNetwork::run(const Graph& graph,
                                              bool portable) const {
   portable = portable || !device().is_cpu();
   std::vector<torch::Tensor> maps(graph.map_count());
-  for (std::size_t i = 0; i < inputs.size(); ++i) maps[graph.inputs()[i]] = inputs[i].to(device());
+  for (std::size_t i = 0; i < inputs.size(); ++i) maps[graph.inputs()[i]] = as_worked_on(inputs[i]);
   for (const Layer& layer : graph.layers()) {
-    const auto& [weight, bias, transforms] = layers_.at(layer.name);
+    const auto& [weight, bias, transforms] = layers_.at(layer.name).working;
     const torch::Tensor result =
         !portable && cpu_operations::can_convolve(layer)
             ? cpu_operations::convolve(layer, maps[layer.from], weight, bias, transforms)
@@ -73,26 +73,32 @@ std::vector<torch::Tensor> TorchNetwork::run(const Graph& graph,
     }
   }
   std::vector<torch::Tensor> outputs;
-  for (const int map : graph.outputs()) outputs.push_back(maps[map]);
+  for (const int map : graph.outputs()) outputs.push_back(maps[map].to(torch::kFloat));
   return outputs;
 }
 
-void TorchNetwork::forget_transforms() {
-  for (auto& [name, entry] : layers_)
-    entry.transforms = c10::make_intrusive<cpu_operations::Transforms>();
+void TorchNetwork::take_new_values() {
+  for (auto& [name, entry] : layers_) {
+    entry.working = {as_worked_on(entry.weight, torch::MemoryFormat::ChannelsLast),
+                     as_worked_on(entry.bias), c10::make_intrusive<cpu_operations::Transforms>()};
+  }
 }
 
 void TorchNetwork::load(const ModelFile& model) {
   for (const Parameter& parameter : parameters_) {
     if (model.contains(parameter.name)) load_tensor(model, parameter.name, parameter.value);
   }
-  forget_transforms();
+  take_new_values();
 }
 
 void TorchNetwork::store(ModelFile& model, Precision precision) const {
   for (const Parameter& parameter : parameters_) {
     put_tensor(model, parameter.name, parameter.value, precision);
   }
+}
+
+torch::Tensor as_worked_on(const torch::Tensor& tensor, torch::MemoryFormat format) {
+  return tensor.is_cpu() ? tensor : tensor.to(torch::kBFloat16, false, false, format);
 }
 
 void put_tensor(ModelFile& model, const std::string& name, const torch::Tensor& tensor,

@@ -17,10 +17,11 @@ class TorchNetwork {
     bool hidden;
   };
 
-  /// Starts as the identity: every layer that adds or gives an output is zero.
+  /// Starts as the identity: every layer that adds or gives a result is zero.
   TorchNetwork(std::span<const Graph> graphs, torch::Device device);
 
-  /// Inputs and outputs are shaped (picture, row, column, channel). Safe to call from many threads.
+  /// Inputs and outputs are on its device, and shaped (picture, row, column, channel). Safe to call
+  /// from many threads.
   /// `portable` keeps to libtorch's own operations, as any device but the CPU does.
   std::vector<torch::Tensor> run(const Graph& graph, std::span<const torch::Tensor> inputs,
                                  bool portable = false) const;
@@ -28,22 +29,32 @@ class TorchNetwork {
   const std::vector<Parameter>& parameters() const { return parameters_; }
   torch::Device device() const { return parameters_[0].value.device(); }
   /// To be called whenever the parameters' values change.
-  void forget_transforms();
+  void take_new_values();
 
   /// Layers that the model lacks are left as they start, so a network can grow from a smaller one.
   void load(const ModelFile& model);
   void store(ModelFile& model, Precision precision) const;
 
  private:
+  /// A layer's parameters, in the form that the device convolves with.
+  struct Working {
+    torch::Tensor weight;
+    torch::Tensor bias;
+    c10::intrusive_ptr<cpu_operations::Transforms> transforms;
+  };
   struct Entry {
     torch::Tensor weight;
     torch::Tensor bias;
-    c10::intrusive_ptr<cpu_operations::Transforms> transforms = {};
+    Working working = {};
   };
 
   std::map<std::string, Entry> layers_;
   std::vector<Parameter> parameters_;
 };
+
+/// A GPU convolves in bfloat16. The copy is differentiable.
+torch::Tensor as_worked_on(const torch::Tensor& tensor,
+                           torch::MemoryFormat format = torch::MemoryFormat::Preserve);
 
 void put_tensor(ModelFile& model, const std::string& name, const torch::Tensor& tensor,
                 Precision precision);
