@@ -12,10 +12,14 @@ target_link_libraries(facesr_program PRIVATE facesr_commands)
 if(TARGET facesr_trainer)
   add_executable(facesr-train trainer_main.cpp)
   target_link_libraries(facesr-train PRIVATE facesr_commands facesr_trainer)
-  add_executable(train_detector ../models/train_detector.cpp)
-  target_link_libraries(train_detector PRIVATE facesr_files facesr_trainer CLI11::CLI11)
+endif()
+
+if(TARGET facesr_trainer AND x264_FOUND)
+  add_executable(train_bundled ../models/train_bundled.cpp ../models/h264.cpp)
+  target_link_libraries(train_bundled PRIVATE facesr_files facesr_trainer CLI11::CLI11 PkgConfig::x264)
   # It only reads its arguments, so it need only build quickly.
-  target_compile_options(train_detector PRIVATE -O0)
+  set_source_files_properties(../models/train_bundled.cpp PROPERTIES
+    COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(TARGET facesr_video)

@@ -83,6 +83,8 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   train->add_option("--from", a.start_from, "Networks: fine-tune this model file or bundled method")
       ->type_name("MODEL");
   train->add_flag("--resume", a.resume, "Networks: go on from the output's checkpoint");
+  train->add_option("--features", a.features, "natural: match the features of this ResNet-18")
+      ->type_name("FILE");
   train->add_option("--data", a.data, "Credit for the photos, recorded in the model");
   train->add_option("--licence", a.licence, "The model's licence, recorded in it");
   train.method_options();

@@ -55,6 +55,7 @@ struct Arguments {
   int max_faces = 0;
   std::string start_from;
   bool resume = false;
+  std::string features;
   std::string data;
   std::string licence;
 

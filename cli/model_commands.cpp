@@ -38,6 +38,7 @@ std::string recorded_command(const Arguments& a) {
   add(a.seed != 0, "--seed", std::to_string(a.seed));
   add(a.max_faces != 0, "--max-faces", std::to_string(a.max_faces));
   add(!a.start_from.empty(), "--from", is_bundled(a.start_from) ? a.start_from : "MODEL");
+  add(!a.features.empty(), "--features", "RESNET");
   for (const auto& [name, value] : a.method_options) add(true, "--" + name, value);
   return shell_line(words);
 }
@@ -79,10 +80,12 @@ void train(const Context& context) {
                         a.max_faces,
                         a.overwrite,
                         a.start_from,
-                        a.resume};
+                        a.resume,
+                        a.features};
   const bool network = find_method(job.options.method).family == MethodSpec::Family::network;
   require(network || (job.start_from.empty() && !job.resume),
-          "--from and --resume are for net and net-fast");
+          "--from and --resume are for net, net-fast and natural");
+  require(job.features.empty() || job.options.method == "natural", "--features is for natural");
   if (network && context.parts.train_network == nullptr) {
     become(a, "facesr-train");
     fail(ErrorCode::file,
@@ -107,7 +110,10 @@ void info(const Context& context) {
                             ? Model::bundled(name.string())
                             : Model::load(name);
     // Loading it proves it sound.
-    if (name != "detector") std::ignore = Upscaler(upscaler_options(a, "", model));
+    // The detector and fusion are bundled too, but are no method's.
+    const bool own = is_bundled(name.string()) && model.info().method == name &&
+                     std::ranges::count(method_table(), name.string(), &MethodSpec::name) == 0;
+    if (!own) std::ignore = Upscaler(upscaler_options(a, "", model));
     return console.answer(json_of(model), as_lines(json_of(model)));
   }
   const Json build = json_of_build(context.workers.threads());

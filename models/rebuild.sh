@@ -28,7 +28,7 @@ esac
 if [[ $method == net* ]]; then
   trainer+=("$photos/scenes" "${3:?which folder of further pictures?}")
 elif [[ $method == detector ]]; then
-  trainer=("${FACESR:-$here/../build/train_detector}" "${3:?which folder of labelled photos?}/faces.csv"
+  trainer=("${FACESR:-$here/../build/train_bundled}" detector "${3:?which folder of labelled photos?}/faces.csv"
     "$photos/landmarks.csv")
 fi
 if [[ $method == net* || $method == detector ]]; then

@@ -7,7 +7,7 @@ declare -A groups=(
     nlohmann-json3-dev libssl-dev libturbojpeg0-dev libwebp-dev libdnnl-dev libopencv-core-dev
     libopencv-imgproc-dev libopencv-dnn-dev"
   [video]="libavformat-dev libavcodec-dev libavfilter-dev"
-  [trainer]="libtorch-dev"
+  [trainer]="libtorch-dev libx264-dev"
   [demo]="libvips-tools"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev python3-dev python3-venv ffmpeg
     libimage-exiftool-perl chromium curl desktop-file-utils dpkg-dev file git time"

@@ -65,8 +65,11 @@ target_link_options(facesr_server PRIVATE LINKER:--exclude-libs,ALL)
 if(Torch_FOUND)
   file(GLOB trainer_sources CONFIGURE_DEPENDS trainer/*.cpp)
   add_library(facesr_trainer STATIC ${trainer_sources})
-  target_link_libraries(facesr_trainer PUBLIC facesr facesr_internal ${TORCH_LIBRARIES}
-                                       PRIVATE hwy::hwy)
+  # oneDNN's matrix products fail if PyTorch's own build of libtorch is loaded ahead of it.
+  target_link_libraries(facesr_trainer
+    PUBLIC facesr facesr_internal "-Wl,--push-state,--no-as-needed,${dnnl_LIBRARY},--pop-state"
+           ${TORCH_LIBRARIES}
+    PRIVATE hwy::hwy)
   set_source_files_properties(trainer/winograd_gradient.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   message(STATUS "libtorch was not found, so facesr-train will not be built")

@@ -16,6 +16,8 @@ struct TrainingJob {
   std::string start_from = {};
   /// Networks only: go on from the output's checkpoint.
   bool resume = false;
+  /// `natural` only: the ResNet-18 whose features it learns to match.
+  std::filesystem::path features = {};
 };
 
 inline std::filesystem::path checkpoint_of(const TrainingJob& job) {

@@ -23,12 +23,14 @@ MethodSpec lcr_method();
 MethodSpec cascade_method();
 MethodSpec net_method();
 MethodSpec net_fast_method();
+MethodSpec natural_method();
 
 std::span<const MethodSpec> method_table() {
   static const std::vector<MethodSpec> table{
-      net_method(),  net_fast_method(), cascade_method(), patch_pairs_method(), adaboost_method(),
-      scsr_method(), zeyde_method(),    anr_method(),     baker_method(),       ne_method(),
-      lcr_method(),  nearest_method(),  bicubic_method(), spline_method(),      lanczos_method()};
+      net_method(),         net_fast_method(), natural_method(), cascade_method(),
+      patch_pairs_method(), adaboost_method(), scsr_method(),    zeyde_method(),
+      anr_method(),         baker_method(),    ne_method(),      lcr_method(),
+      nearest_method(),     bicubic_method(),  spline_method(),  lanczos_method()};
   return table;
 }
 

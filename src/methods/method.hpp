@@ -91,6 +91,8 @@ struct MethodSpec {
   int max_faces = 4000;
   /// What it is trained to undo, unless told otherwise.
   std::string_view degradation = "mixed";
+  /// Whether it makes up texture, which its results must then say.
+  bool synthesises = false;
   std::vector<OptionSpec> options = {};
   /// Null for interpolators, and for networks, which facesr-train trains.
   void (*train)(const Training&) = nullptr;

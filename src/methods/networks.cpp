@@ -1,11 +1,8 @@
-// Fully convolutional networks, trained blind for fidelity. They add detail to a bicubic
+// Fully convolutional networks, trained blind. They add detail to a bicubic
 // enlargement on the input's own pixel grid, so they need no alignment.
 
-#include "image/resample.hpp"
 #include "methods/method.hpp"
-#include "net/pixels.hpp"
-#include "net/restorer.hpp"
-#include "net/runtime.hpp"
+#include "net/restoring_network.hpp"
 
 namespace facesr {
 namespace {
@@ -13,62 +10,24 @@ namespace {
 class Network final : public Method {
  public:
   Network(const ModelFile& model, const Settings& settings)
-      : design_(settings, model.info().scale),
-        routes_(design_.routes()),
-        runtime_(graphs_of(routes_), model) {}
+      : network_(Restorer(settings, model.info().scale), model) {}
 
   Planes enlarge(const Planes& low, int scale, const Subject& subject) const override {
-    const auto [level, share_of_next] = design_.level_for(subject.face_width);
-    Planes high = follow(route_for(level, scale), low);
-    if (share_of_next == 0) return high;
-    Planes next = follow(route_for(level + 1, scale), low);
-    if (size_of(next[0]) != size_of(high[0]))
-      next = resize(next, size_of(high[0]), Kernel::lanczos);
-    for (std::size_t c = 0; c < high.size(); ++c) high[c] += share_of_next * (next[c] - high[c]);
-    return high;
+    return network_.restore(low, scale, subject.face_width);
   }
 
   std::optional<int> scale_for(int wanted, const Subject& subject) const override {
-    return design_.scale_for(design_.level_for(subject.face_width).first, wanted);
+    const Restorer& design = network_.design();
+    return design.scale_for(design.level_for(subject.face_width).first, wanted);
   }
-  int reach(int scale) const override { return route_for(0, scale).graph.reach(); }
-  int granule(int scale) const override { return route_for(0, scale).graph.granule(); }
+  int reach(int scale) const override { return network_.route_for(0, scale).graph.reach(); }
+  int granule(int scale) const override { return network_.route_for(0, scale).graph.granule(); }
 
  private:
-  const Route& route_for(int level, int wanted) const {
-    const int scale = design_.scale_for(level, wanted);
-    return *std::ranges::find_if(routes_, [&](const Route& route) {
-      return route.level == level && route.scale() == scale;
-    });
-  }
-
-  Planes follow(const Route& route, const Planes& low) const {
-    const Graph& graph = route.graph;
-    const Size size = size_of(low[0]);
-    const Size padded{round_up(size.width, graph.granule()),
-                      round_up(size.height, graph.granule())};
-    Planes picture = crop_replicating(low, whole(padded));
-    const DetailGain gain(picture, design_.detail_radius(route.level));
-    const auto fill = [&](NetRuntime::Maps inputs) { write_inputs(picture, inputs); };
-    // Each exit builds on the one before.
-    const auto take = [&](NetRuntime::Maps outputs) {
-      for (std::size_t i = 0; i < outputs.size(); ++i) {
-        if (const int scale = route.exits[i].scale; scale > 1)
-          picture = resize(picture, padded * scale);
-        add_detail(outputs[i], graph.map(graph.outputs()[i]).stride, gain, picture);
-      }
-    };
-    runtime_.run(static_cast<int>(&route - routes_.data()), padded, fill, take);
-    return padded == size ? std::move(picture)
-                          : crop_replicating(picture, whole(size * route.scale()));
-  }
-
-  Restorer design_;
-  std::vector<Route> routes_;
-  NetRuntime runtime_;
+  RestoringNetwork network_;
 };
 
-/// The options whose defaults differ between the two networks.
+/// The options whose defaults differ between the networks.
 struct Defaults {
   std::string_view layout;
   std::string_view channels;
@@ -130,6 +89,19 @@ MethodSpec net_method() {
                   .deep_blocks = "3",
                   .activation = "relu",
                   .rate = "0.005"});
+}
+
+MethodSpec natural_method() {
+  using enum OptionSpec::Type;
+  MethodSpec spec = net_method();
+  spec.name = "natural";
+  spec.summary = "As net, with a photograph's texture synthesised on the faces";
+  spec.synthesises = true;
+  spec.options.insert(
+      spec.options.end(),
+      {{"adversarial", number, "0.3", "The critic's weight, where the features' is 1", 0, 10},
+       {"freedom", number, "0.2", "The texture's power, as a share of net's error", 0, 10}});
+  return spec;
 }
 
 MethodSpec net_fast_method() {

@@ -31,6 +31,7 @@ class Restorer::Builder {
   Route build() && {
     const int channels = settings_.integer("channels");
     const int blocks = settings_.integer("blocks");
+    if (design_.fuses_) graph().input(evidence_channels(route_.level));
     const int picture = graph().input(3);
     if (route_.level > 0) {
       const int features = fine_stage(route_.level, picture);
@@ -46,6 +47,7 @@ class Restorer::Builder {
       exit("folded.tail", trunk, {1});
     } else {
       const int trunk = graph().convolve("head", picture, {channels, 1});
+      add_evidence("", trunk);
       // A small network saves a block on the easier scales.
       const int early = design_.layout_ == Layout::scales ? std::max(1, blocks - 1) : blocks;
       core(trunk, early);
@@ -77,6 +79,10 @@ class Restorer::Builder {
                            gates ? Layer::Write::gate : Layer::Write::rectify);
       graph().add(fmt::format("{}{}.b", name, i), hidden, map);
     }
+  }
+
+  void add_evidence(const std::string& prefix, int features) {
+    if (design_.fuses_) graph().add(prefix + "evidence", graph().inputs()[0], features);
   }
 
   int halve(const std::string& name, int map, int channels) {
@@ -116,6 +122,7 @@ class Restorer::Builder {
     const int stride = graph().map(picture).stride;
     const int features = graph().convolve(name + "head", picture, {channels, stride});
     if (finer >= 0) graph().add(fmt::format("level{}.down", level + 1), finer, features, 2);
+    if (finer < 0) add_evidence(name, features);
     if (level == 0) {
       core(features, settings_.integer("blocks"));
       return features;
@@ -147,12 +154,13 @@ std::vector<Graph> graphs_of(const std::vector<Route>& routes) {
   return graphs;
 }
 
-Restorer::Restorer(const Settings& settings, int scale)
+Restorer::Restorer(const Settings& settings, int scale, bool fuses)
     : settings_(settings),
       layout_(settings.choice("layout") == "pyramid"  ? Layout::pyramid
               : settings.choice("layout") == "scales" ? Layout::scales
                                                       : Layout::single),
-      scale_(scale) {}
+      scale_(scale),
+      fuses_(fuses) {}
 
 std::pair<int, float> Restorer::level_for(float face_width) const {
   for (int level = 0; level < top_level(); ++level) {

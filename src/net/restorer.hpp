@@ -19,7 +19,7 @@ struct Route {
   };
 
   int level = 0;
-  /// Its inputs are the picture, and then each halving of it.
+  /// Its inputs are the evidence if it fuses, the picture, and then each halving of the picture.
   Graph graph = {};
   /// One for each of the graph's outputs, by rising scale.
   std::vector<Exit> exits = {};
@@ -36,7 +36,7 @@ inline float handed_over(float face_width, int limit) {
   return std::clamp((face_width / static_cast<float>(limit) - 1) / (kHandOver - 1), 0.F, 1.F);
 }
 
-/// The design of `net` and `net-fast`.
+/// The design of `net`, `net-fast` and `natural`, and the last part of fusion.
 ///
 /// A core does most of the work, on a copy of the picture in which a face is small. A picture at
 /// level n is 2^n times that size: thin stages carry its features down to the core, and back up to
@@ -50,7 +50,9 @@ class Restorer {
   static constexpr std::array<std::string_view, 8> kShapeOptions{
       "layout",   "channels",    "blocks",        "branch-blocks",
       "widening", "deep-blocks", "deep-channels", "activation"};
-  Restorer(const Settings& settings, int scale);
+  /// One that `fuses` is also given features of what other frames show.
+  Restorer(const Settings& settings, int scale, bool fuses = false);
+  static int evidence_channels(int level) { return level == 0 ? 32 : 16; }
 
   int top_level() const { return layout_ == Layout::pyramid ? 3 : 0; }
   /// The level for a face of this width, and how far it has been handed over to the next.
@@ -82,6 +84,7 @@ class Restorer {
   Settings settings_;
   Layout layout_;
   int scale_;
+  bool fuses_;
 };
 
 }  // namespace facesr

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "image/resample.hpp"
+#include "net/fusing_network.hpp"
+#include "net/pixels.hpp"
 
 namespace facesr {
 namespace {
@@ -14,6 +16,13 @@ constexpr float kRepeatedFrame = 0.4F;
 constexpr float kLeastAgreement = 0.6F;
 /// No camera's noise is this strong, in grey levels; larger differences are in the scene.
 constexpr float kWorstNoise = 10;
+
+constexpr float kTurn = 2 * std::numbers::pi_v<float>;
+
+/// A difference in grey levels as a cue. Beyond a few units, it only says that things differ.
+Plane as_cue(const Plane& difference) {
+  return difference.isFinite().select((difference / 8).max(-4.F).min(4.F), 0);
+}
 
 float median_of(std::vector<float> values) {
   if (values.empty()) return 0;
@@ -31,20 +40,24 @@ float median_of_finite(const Plane& plane) {
 
 }  // namespace
 
-FrameStack::FrameStack(Planes lumas, int reference, Rect window, Rect area, const Workers& workers)
-    : lumas_(std::move(lumas)),
+FrameStack::FrameStack(std::vector<ImageView> frames, int reference, Rect window, Rect area,
+                       const Workers& workers)
+    : pictures_(std::move(frames)),
+      lumas_(pictures_.size()),
       reference_(reference),
       window_(window),
-      area_(area),
+      // The rim is often background that moves otherwise.
+      area_(grow(area, -std::min(area.width, area.height) / 8)),
       frames_(lumas_.size()),
       layers_(lumas_.size()) {
+  workers.for_each(lumas_.size(), [&](int i) { lumas_[i] = luma(read_colour(pictures_[i])); });
   frames_[reference] = {FrameUse::reference, 1};
   layers_[reference].trust = Plane::Ones(window.height, window.width);
-  const Registrar registrar(lumas_[reference], area);
+  const Registrar registrar(lumas_[reference], area_);
   workers.for_each("registering frames", 2,
                    [&](int side) { register_outward(registrar, 2 * side - 1); });
   mark_duplicates();
-  if (std::ranges::count(frames_, FrameUse::used, &FusedFrame::use) == 0) return;
+  if (helpers().empty()) return;
   const DenseRegistrar dense(lumas_[reference], window, usual_spread());
   workers.for_each(lumas_.size(), [&](int index) {
     if (frames_[index].use != FrameUse::used) return;
@@ -53,6 +66,15 @@ FrameStack::FrameStack(Planes lumas, int reference, Rect window, Rect area, cons
     compare(index);
   });
   weigh();
+  find_common_cues();
+}
+
+std::vector<int> FrameStack::helpers() const {
+  std::vector<int> used;
+  for (int index = 0; index < std::ssize(frames_); ++index) {
+    if (frames_[index].use == FrameUse::used) used.push_back(index);
+  }
+  return used;
 }
 
 void FrameStack::compare(int index) {
@@ -94,9 +116,7 @@ void FrameStack::mark_duplicates() {
 
 float FrameStack::usual_spread() const {
   std::vector<float> spreads;
-  for (std::size_t index = 0; index < frames_.size(); ++index) {
-    if (frames_[index].use == FrameUse::used) spreads.push_back(layers_[index].spread);
-  }
+  for (const int index : helpers()) spreads.push_back(layers_[index].spread);
   // The lower quartile, since most frames may be spoilt.
   std::ranges::sort(spreads);
   return std::clamp(spreads[spreads.size() / 4], 0.5F, kWorstNoise);
@@ -111,10 +131,9 @@ void FrameStack::weigh() {
   const Plane reference = part(lumas_[reference_], window_);
   const Plane edges = gaussian_blur((reference - gaussian_blur(reference, 1)).square(), 1);
   const Plane allowed = 6 * usual * usual + edges / 2;
-  for (std::size_t index = 0; index < frames_.size(); ++index) {
+  for (const int index : helpers()) {
     FusedFrame& frame = frames_[index];
     Layer& layer = layers_[index];
-    if (frame.use != FrameUse::used) continue;
     const Plane reached = layer.difference.isFinite().cast<float>();
     const Plane excess =
         gaussian_blur((reached > 0).select(layer.difference.square(), 0), 1) / allowed;
@@ -132,7 +151,6 @@ float FrameStack::total_weight() const {
 }
 
 float FrameStack::crowding() const {
-  constexpr float kTurn = 2 * std::numbers::pi_v<float>;
   std::complex<float> across = 0, down = 0;
   for (const FusedFrame& frame : frames_) {
     across += std::polar(frame.weight, kTurn * frame.shift.x);
@@ -167,6 +185,61 @@ std::vector<Observation> FrameStack::observations(int scale) const {
     }
   }
   return all;
+}
+
+Planes FrameStack::laid(int index) const {
+  const Layer& layer = layers_[index];
+  Planes values;
+  for (const float y : {-0.25F, 0.25F}) {
+    for (const float x : {-0.25F, 0.25F}) {
+      const Motion nudged = layer.motion * Eigen::Translation2f(x, y);
+      values.emplace_back(sample_moved(lumas_[index], nudged, window_, layer.flow) - layer.offset);
+    }
+  }
+  const Planes colour = read_colour(pictures_[index]);
+  for (const Plane* primary : {&colour.front(), &colour.back()})
+    values.push_back(sample_moved(*primary - lumas_[index], layer.motion, window_, layer.flow));
+  return values;
+}
+
+void FrameStack::find_common_cues() {
+  const Plane reference = part(lumas_[reference_], window_);
+  Plane sum = 0 * reference, weights = sum + 1;
+  for (const int index : helpers()) {
+    sum += layers_[index].trust * as_cue(layers_[index].difference);
+    weights += layers_[index].trust;
+  }
+  using namespace fusion_design;
+  common_cues_ = laid(reference_);
+  common_cues_.resize(kCues, Plane(0 * reference));
+  common_cues_[kConsensus] = sum / weights;
+  common_cues_[kReference] = (reference - kMidGrey) / kInputUnit;
+  common_cues_[kReferenceDetail] = (reference - gaussian_blur(reference, 1)) / kDetailUnit;
+  common_cues_[kNoise] = std::log(noise_) / 2;
+}
+
+Planes FrameStack::cues(int index) const {
+  using namespace fusion_design;
+  const Layer& layer = layers_[index];
+  Planes cues = common_cues_;
+  const Planes values = laid(index);
+  for (std::size_t i = 0; i < values.size(); ++i) cues[i] = as_cue(values[i] - cues[i]);
+  Plane across(window_.height, window_.width), down = across;
+  for (int y = 0; y < window_.height; ++y) {
+    for (int x = 0; x < window_.width; ++x) {
+      const Eigen::Vector2f here(window_.x + x, window_.y + y);
+      const Eigen::Vector2f moved = layer.motion * (here + layer.flow.at(x, y)) - here;
+      across(y, x) = kTurn * moved.x();
+      down(y, x) = kTurn * moved.y();
+    }
+  }
+  cues[kPhase] = across.sin();
+  cues[kPhase + 1] = across.cos();
+  cues[kPhase + 2] = down.sin();
+  cues[kPhase + 3] = down.cos();
+  cues[kTrust] = layer.trust.sqrt();
+  cues[kNearness] = 1 / static_cast<float>(std::abs(index - reference_));
+  return cues;
 }
 
 }  // namespace facesr

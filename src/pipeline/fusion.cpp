@@ -156,13 +156,10 @@ Fusion fuse_frames(const Fuser& fuser, std::span<const ImageView> frames,
   const Rect searched = intersect(grow(area, std::max({area.width, area.height, kSolvedMargin})),
                                   whole(frames[0].size()));
   const Rect window = intersect(grow(area, kSolvedMargin), searched);
-  Planes lumas(frames.size());
-  workers.for_each(frames.size(),
-                   [&](int i) { lumas[i] = luma(read_colour(frames[i].crop(searched))); });
-  // The motion is fitted to the middle, since the rim is often background that moves otherwise.
-  const Rect middle = grow(area, -std::min(area.width, area.height) / 8);
-  const FrameStack stack(std::move(lumas), reference, relative_to(searched, window),
-                         relative_to(searched, middle), workers);
+  std::vector<ImageView> views;
+  for (const ImageView& frame : frames) views.push_back(frame.crop(searched));
+  const FrameStack stack(std::move(views), reference, relative_to(searched, window),
+                         relative_to(searched, area), workers);
 
   const Planes colour = read_colour(frames[reference].crop(window));
   const Plane recorded = luma(colour);
@@ -170,7 +167,7 @@ Fusion fuse_frames(const Fuser& fuser, std::span<const ImageView> frames,
                 stack.frames(),
                 estimate_blur(recorded, stack.noise()),
                 stack.noise(),
-                stack.total_weight() > 1};
+                !stack.helpers().empty()};
   const Enlarge enlarge = [&](const Planes& low) {
     if (!prior) return interpolate(low, kFusionScale);
     const LoadedMethod& network = prior->engine().main();

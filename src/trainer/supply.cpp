@@ -1,5 +1,7 @@
 #include "trainer/supply.hpp"
 
+#include <unistd.h>
+
 namespace facesr {
 namespace {
 
@@ -27,7 +29,11 @@ void Supply::order(std::int64_t number) {
   const bool ahead = parts_ahead_ > 0;
   draws_[number] = std::async(ahead ? std::launch::async : std::launch::deferred, [=, this] {
     std::optional<Workers::Turn> turn;
-    if (ahead) turn.emplace(makers_);
+    if (ahead) {
+      // The thread that drives the GPU must never wait for a core. On Linux this lowers ours alone.
+      std::ignore = nice(10);
+      turn.emplace(makers_);
+    }
     Random random(seed_, number);
     return task_.draw(number, random);
   });

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "trainer/feature_network.hpp"
+#include "trainer/restoration_task.hpp"
+
+namespace facesr {
+
+/// Teaches a `Restorer` a photograph's texture, on a leash: its result may leave a faithful
+/// network's only by a share of that network's own error, and hardly at all in coarse detail.
+/// So what is sharp, or plain to see in the input, stays as it is.
+class NaturalTask final : public RestorationTask {
+ public:
+  /// Without `features`, only the critic says what a photograph looks like.
+  NaturalTask(std::span<const TrainingFace> pictures, const ModelInfo& info,
+              const Settings& settings, const ModelFile& faithful,
+              std::optional<FeatureNetwork> features);
+
+  std::vector<Graph> aids() const override { return {critic_}; }
+
+ private:
+  struct Look;
+  struct Pull;
+
+  torch::Tensor loss(const TorchNetwork& network, const Route& route, const Examples& examples,
+                     double progress, Random& random) const override;
+  torch::Tensor leash(const torch::Tensor& departure, const torch::Tensor& variance) const;
+  Pull pull_on(const TorchNetwork& network, const torch::Tensor& pictures,
+               const torch::Tensor& truth, double progress, Random& random) const;
+  Look look_at(const TorchNetwork& network, const torch::Tensor& pictures) const;
+
+  TorchNetwork faithful_;
+  std::optional<FeatureNetwork> features_;
+  Graph critic_;
+  double adversarial_;
+  double freedom_;
+};
+
+}  // namespace facesr
