@@ -120,8 +120,9 @@ Tensor widened(const Tensor& tensor, int axes_after, int step) {
 
 const WinogradConvolution& Transforms::forward(const Tensor& weight, const Tensor& bias) {
   const std::lock_guard lock(mutex_);
-  if (!forward_) forward_ = transformed(weight, bias);
-  return *forward_;
+  std::optional<WinogradConvolution>& known = forward_[weight.size(1)];
+  if (!known) known = transformed(weight, bias);
+  return *known;
 }
 
 const WinogradConvolution& Transforms::backward(const Tensor& weight) {

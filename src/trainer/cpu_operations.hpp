@@ -2,6 +2,7 @@
 
 #include <torch/types.h>
 
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -20,7 +21,8 @@ class Transforms : public torch::CustomClassHolder {
 
  private:
   std::mutex mutex_;
-  std::optional<WinogradConvolution> forward_;
+  /// By the number of inputs, which is padded further for features that need a gradient.
+  std::map<std::int64_t, std::optional<WinogradConvolution>> forward_;
   std::optional<WinogradConvolution> backward_;
 };
 
