@@ -63,6 +63,7 @@ std::vector<Command> declare_commands(CLI::App& app, Arguments& a) {
   fuse.boxes("Enlarge exactly this part of that frame, without detecting");
   fuse.whole_number("--length", a.length, 1, FusionJob::kLongestShot,
                     "The most frames to use for a face; 15 by default");
+  fuse.scale();
   fuse.min_score();
   fuse.clip_options();
   fuse->add_flag("--no-prior", a.no_prior, "Use the recorded pixels alone, with no learned detail");

@@ -112,7 +112,7 @@ void info(const Context& context) {
     // Loading it proves it sound.
     // The detector and fusion are bundled too, but are no method's.
     const bool own = is_bundled(name.string()) && model.info().method == name &&
-                     std::ranges::count(method_table(), name.string(), &MethodSpec::name) == 0;
+                     !std::ranges::contains(method_table(), name.string(), &MethodSpec::name);
     if (!own) std::ignore = Upscaler(upscaler_options(a, "", model));
     return console.answer(json_of(model), as_lines(json_of(model)));
   }

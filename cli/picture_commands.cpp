@@ -106,7 +106,7 @@ void fuse(const Context& context) {
   const Arguments& a = context.arguments;
   Console& console = context.console;
   fuse_clip({file_options(context), a.frame, a.boxes, a.length, !a.no_prior, a.levels, a.report,
-             a.min_score},
+             a.min_score, a.scale.value_or(4)},
             context.workers, [&](const Record& record) {
               if (console.account_for(record))
                 console.result(json_of(record), describe_fusion(record));

@@ -25,8 +25,8 @@ void eval(const Context& context) {
   }
   for (const std::string& method : methods) {
     // A model stands in for its method, if that is named too.
-    if (std::ranges::count(models, method,
-                           [](const Model& model) { return model.info().method; }) == 0) {
+    if (!std::ranges::contains(models, method,
+                               [](const Model& model) { return model.info().method; })) {
       job.methods.push_back(upscaler_options(a, method));
     }
   }

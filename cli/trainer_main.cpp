@@ -110,7 +110,7 @@ Model train_here(TrainingJob job, Console& console, const Workers& workers) {
             info.scale, info.method);
     // Fine-tuning keeps only the network's shape, and goes gently.
     for (const auto& [name, value] : info.options) {
-      if (job.resume || std::ranges::count(Restorer::kShapeOptions, name) > 0)
+      if (job.resume || std::ranges::contains(Restorer::kShapeOptions, name))
         job.options.options.emplace(name, value);
     }
     job.options.options.emplace("rate", "0.001");

@@ -1,55 +1,45 @@
 #!/usr/bin/env bash
-# Retrains one bundled model: models/rebuild.sh METHOD TRAINING_FOLDER [FURTHER_FOLDER]
+# Retrains one bundled model: models/rebuild.sh NAME TRAINING_FOLDER [FURTHER_FOLDER] [RESNET]
 # The first folder holds faces/ and scenes/, as docs/model-card.md describes. The second is made by
-# models/gather.py for the networks, and by models/label.py for the detector. Run it again to go on
-# after an interruption: finished rounds and checkpoints are kept in build/rounds.
+# models/gather.py for the networks, and by models/label.py for the detector. natural also takes the
+# file for its --features. Run it again to go on from the last checkpoint after an interruption.
 set -euo pipefail
-method=${1:?which method?}
+name=${1:?which model?}
 photos=${2:?which training folder?}
 here=$(dirname "$0")
-kept=${ROUNDS:-$here/../build/rounds}
+build=${BUILD:-$here/../build}
+result=$build/$name.safetensors
 
-trainer=("${FACESR:-$here/../build/facesr}" train -m "$method" "$photos/faces")
 data="FairFace (Kärkkäinen and Joo, CC BY 4.0); US Congress portraits (public domain); Face Research\
  Lab London and Young Adult White Faces (DeBruine and Jones, CC BY 4.0); stock and synthetic\
  portraits (CC0)"
-# Each round starts from the one before. The first starts from nothing, or from the model of the
-# commit named, whose own copy of this script made it.
-origin=
-case $method in
-  net) origin=61421de rounds=("--branch-blocks 6 --deep-blocks 3 --batch 64 --steps 14000 --rate 0.003") ;;
-  net-fast) origin=d8fce4f rounds=("--layout scales --max-faces 6000 --batch 32 --steps 11000 --rate 0.006") ;;
-  detector) rounds=("--steps 16000 --rate 0.004") ;;
-  cascade) rounds=("--max-faces 12000 --stages 4 --region 12 --anchors 28") ;;
-  patch-pairs) rounds=("--max-faces 8000") ;;
-  adaboost | scsr | zeyde | anr) rounds=("--max-faces 2000") ;;
-  *) echo "$method has no bundled model" >&2 && exit 2 ;;
+net=$here/net.safetensors
+case $name in
+  net) recipe="--blocks 5 --deep-blocks 5 --batch 1536 --parts 4 --repeats 4 --steps 15000 --rate 0.006" ;;
+  net-fast) recipe="--batch 768 --parts 3 --repeats 6 --steps 20000 --rate 0.008" ;;
+  natural) recipe="--max-faces 10000 --batch 12 --parts 2 --steps 3200 --rate 0.0015" ;;
+  fusion) recipe="--max-faces 10000 --batch 24 --parts 2 --repeats 3 --steps 5500 --rate 0.002" ;;
+  detector) recipe="--batch 64 --parts 1 --repeats 2 --steps 20000 --rate 0.004" ;;
+  cascade) recipe="--max-faces 12000 --stages 4 --region 12 --anchors 28" ;;
+  patch-pairs) recipe="--max-faces 8000" ;;
+  adaboost | scsr | zeyde | anr) recipe="--max-faces 2000" ;;
+  *) echo "$name has no bundled model" >&2 && exit 2 ;;
 esac
-if [[ $method == net* ]]; then
-  trainer+=("$photos/scenes" "${3:?which folder of further pictures?}")
-elif [[ $method == detector ]]; then
-  trainer=("${FACESR:-$here/../build/train_bundled}" detector "${3:?which folder of labelled photos?}/faces.csv"
-    "$photos/landmarks.csv")
-fi
-if [[ $method == net* || $method == detector ]]; then
+read -ra options <<<"$recipe"
+
+trainer=("$build/facesr" train -m "$name")
+inputs=("$photos/faces")
+if [[ $name =~ ^(net|net-fast|natural|fusion|detector)$ ]]; then
+  inputs+=("$photos/scenes" "${3:?which folder of further pictures?}")
   data+="; Wikimedia Commons portraits (public domain, CC0, CC BY); scenes from gb82 (CC0), CLIC 2025\
  (Unsplash licence), COCO and Open Images (CC BY 2.0)"
 fi
+case $name in
+  natural) options+=(--from "$net" --features "${4:?which ResNet-18?}") ;;
+  fusion) trainer=("$build/train_bundled" fusion) options+=(--from "$net") ;;
+  detector) trainer=("$build/train_bundled" detector) inputs=("$3/faces.csv" "$photos/landmarks.csv") ;;
+esac
+if [[ -e $result.checkpoint ]]; then options+=(--resume); fi
 
-mkdir -p "$kept"
-start=()
-if [[ $origin ]]; then
-  git -C "$here" show "$origin:./$method.safetensors" >"$kept/$method-0.safetensors"
-  start=(--from "$kept/$method-0.safetensors")
-fi
-for round in "${!rounds[@]}"; do
-  result=$kept/$method-$((round + 1)).safetensors
-  read -ra options <<<"${rounds[round]}"
-  if [[ -e $result.checkpoint ]]; then options+=(--resume); fi
-  if [[ ! -e $result ]]; then
-    "${trainer[@]}" "${start[@]}" "${options[@]}" --seed "$round" \
-      --data "$data" --licence Apache-2.0 -o "$result"
-  fi
-  start=(--from "$result")
-done
-cp "$result" "${MODEL:-$here/$method.safetensors}"
+"${trainer[@]}" "${inputs[@]}" "${options[@]}" --data "$data" --licence Apache-2.0 -o "$result"
+mv "$result" "$here/$name.safetensors"

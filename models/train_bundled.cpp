@@ -34,7 +34,7 @@ std::map<fs::path, std::vector<Face>> read_labels(const fs::path& table) {
     if (fields.size() == 1) continue;
     const auto number = [&](int column) { return std::stof(fields.at(column)); };
     Face& face = faces.emplace_back(Face{{number(1), number(2), number(3), number(4)}});
-    for (int column = 5; Point & point : face.landmarks.emplace()) {
+    for (int column = 5; Point& point : face.landmarks.emplace()) {
       point = {number(column), number(column + 1)};
       column += 2;
     }
@@ -73,6 +73,7 @@ int train_bundled(int argc, char** argv) {
   }
   app.add_option("--from", job.start_from, "A model to start from");
   app.add_flag("--resume", job.resume, "Go on from the output's checkpoint");
+  app.add_option("--max-faces", job.max_faces);
   app.add_option("--seed", job.options.seed);
   app.add_option("--data", info.data, "Credit for the photos");
   app.add_option("--licence", info.licence);
@@ -82,7 +83,7 @@ int train_bundled(int argc, char** argv) {
   if (job.resume || !job.start_from.empty()) {
     start = Model::load(job.resume ? checkpoint_of(job) : fs::path(job.start_from));
     for (const auto& [name, value] : start->info().options) {
-      if (std::ranges::count(Restorer::kShapeOptions, name) > 0) info.options.emplace(name, value);
+      if (std::ranges::contains(Restorer::kShapeOptions, name)) info.options.emplace(name, value);
     }
   }
   const Settings settings(specs, info.options);

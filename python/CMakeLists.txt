@@ -1,5 +1,5 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 2.12 CONFIG REQUIRED)
+find_package(pybind11 3.1 CONFIG REQUIRED)
 
 pybind11_add_module(_native NO_EXTRAS call.cpp module.cpp records.cpp)
 target_link_libraries(_native PRIVATE facesr facesr_internal)

@@ -244,16 +244,16 @@ void bind_fuser(py::module_& module) {
                             fusion.blur, fusion.noise, fusion.frames_helped);
   };
   py::class_<Fuser>(module, "Fuser",
-                    "Joins consecutive frames of one face into one picture, four times the size.")
-      .def(py::init([](bool prior, int threads, bool levels) {
-             return Fuser({prior, threads, levels});
+                    "Joins consecutive frames of one face into one better picture.")
+      .def(py::init([](bool prior, int threads, bool levels, int scale) {
+             return Fuser({prior, threads, levels, scale});
            }),
-           "prior"_a = true, "threads"_a = 0, "levels"_a = false)
+           "prior"_a = true, "threads"_a = 0, "levels"_a = false, "scale"_a = Fusion::kScale)
       .def("__call__", fuse, "frames"_a, "reference"_a = py::none(), "box"_a = py::none(),
            py::kw_only(), "progress"_a = py::none())
       .def("__reduce__", [](const Fuser& fuser) {
-        const auto& [prior, threads, levels] = fuser.options();
-        return py::make_tuple(py::type::of<Fuser>(), py::make_tuple(prior, threads, levels));
+        const auto& [prior, threads, levels, scale] = fuser.options();
+        return py::make_tuple(py::type::of<Fuser>(), py::make_tuple(prior, threads, levels, scale));
       });
 }
 
@@ -277,9 +277,8 @@ void bind_functions(py::module_& module) {
   const auto detect = [](const py::object& image, int threads, const PyProgress& progress,
                          float min_score) {
     const Picture input(image);
-    return to_python(without_gil([&] {
-      return detect_faces(input.view(), {threads, as_progress(progress), min_score});
-    }));
+    return to_python(without_gil(
+        [&] { return detect_faces(input.view(), {threads, as_progress(progress), min_score}); }));
   };
   const auto shrink = [](const py::object& image, const std::string& name, int scale,
                          std::uint64_t seed) {

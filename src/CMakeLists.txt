@@ -13,7 +13,7 @@ add_library(facesr ${core_sources} face/scanner_${detector_kind}.cpp)
 add_library(facesr::facesr ALIAS facesr)
 set_target_properties(facesr PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_compile_features(facesr PUBLIC cxx_std_20)
+target_compile_features(facesr PUBLIC cxx_std_23)
 target_include_directories(facesr PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(facesr PRIVATE

@@ -5,10 +5,14 @@
 #include "face/detector.hpp"
 #include "face/face_network.hpp"
 #include "methods/method.hpp"
-#include "net/runtime.hpp"
+#include "net/fusing_network.hpp"
+#include "pipeline/frame_stack.hpp"
 #include "trainer/detection_task.hpp"
+#include "trainer/fusion_task.hpp"
+#include "trainer/natural_task.hpp"
 #include "trainer/net_training.hpp"
-#include "trainer/restoration_task.hpp"
+#include "trainer/picture_tensors.hpp"
+#include "trainer/supply.hpp"
 #include "unit/fixtures.hpp"
 
 namespace facesr {
@@ -45,6 +49,14 @@ std::vector<Tensor> results_of(const TorchNetwork& network, const Graph& graph, 
   return results;
 }
 
+Tensor tensor_of(const Planes& picture) {
+  PictureStack stack(1, static_cast<int>(picture.size()), width_of(picture[0]));
+  stack.put(0, picture);
+  return stack.send();
+}
+
+void uncompressed(std::vector<Planes>& /*frames*/, Random& /*random*/) {}
+
 std::vector<TrainingFace> cartoons() {
   std::vector<TrainingFace> pictures;
   for (Image& face : cartoon_faces(20, {96, 96})) pictures.push_back({std::move(face)});
@@ -69,7 +81,7 @@ std::vector<LabelledPicture> squares() {
 }  // namespace
 
 class BundledNetwork : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Trainer, BundledNetwork, testing::Values("net", "net-fast"));
+INSTANTIATE_TEST_SUITE_P(Trainer, BundledNetwork, testing::Values("net", "net-fast", "natural"));
 
 TEST_P(BundledNetwork, GivesTheSameOutputsAsTheRuntimeOnEveryRoute) {
   const Model model = Model::bundled(GetParam());
@@ -183,6 +195,108 @@ TEST(Trainer, ANetworkOfAnotherScaleLearnsAndServesEveryScale) {
             score(truth, enlarged(low, {.method = "bicubic", .scale = 3})).psnr + 1);
   for (const int scale : {1, 2, 4})
     EXPECT_EQ(enlarged(low, {.model = model, .scale = scale}).size(), low.size() * scale);
+}
+
+TEST(PictureTensors, AreResizedAsPlanesAre) {
+  Random random(0);
+  const Planes picture{random_plane({24, 24}, random), random_plane({24, 24}, random)};
+  for (const auto& [side, kernel] : {std::pair{96, Kernel::bicubic}, {6, Kernel::lanczos}}) {
+    EXPECT_LT(relative_difference(resized(tensor_of(picture), side, kernel),
+                                  tensor_of(resize(picture, {side, side}, kernel))),
+              1e-5);
+  }
+}
+
+TEST(Supply, GivesTheSameDrawsOnAnyThreadsAndRepeatsThemFarApart) {
+  struct Counting : Task {
+    std::vector<Graph> graphs() const override { return {}; }
+    Exercise draw(std::int64_t number, Random& random) const override {
+      ++draws;
+      const std::int64_t mark = 1000 * number + random.below(1000);
+      return [mark](const TorchNetwork&, double, Random&) { return torch::tensor(mark); };
+    }
+    std::string validate(const TorchNetwork&, const Workers&) const override { return {}; }
+    mutable std::atomic<int> draws = 0;
+  };
+  const Counting lazily, ahead;
+  Supply lazy(lazily, 1, 3, 0), eager(ahead, 1, 3, 2);
+  const TorchNetwork network({}, torch::kCPU);
+  Random random(0);
+  std::map<int, std::vector<int>> uses;
+  for (int part = 0; part < 1200; ++part) {
+    const int mark = lazy.for_part(part).get()(network, 0, random).item<int>();
+    ASSERT_EQ(eager.for_part(part).get()(network, 0, random).item<int>(), mark);
+    uses[mark / 1000].push_back(part);
+  }
+  EXPECT_EQ(lazily.draws, 400);
+  for (int number = 130; number < 270; ++number) {
+    ASSERT_EQ(uses[number].size(), 3);
+    EXPECT_GT(uses[number][1] - uses[number][0], 100);
+  }
+}
+
+TEST(FusionTask, FusesAsTheRuntimeDoesAndIgnoresEmptyPlaces) {
+  const Model model = Model::bundled("fusion");
+  const Settings settings(find_method("net").options, model.info().options);
+  const FusionTask task(cartoons(), {.method = "net", .degradation = "wild"}, settings,
+                        uncompressed);
+  TorchNetwork network(task.graphs(), torch::kCPU);
+  network.load(model.file());
+  const FusingNetwork runtime(settings, model.file());
+  const Planes scene = read_planes(sample("astronaut.jpg").view().crop({96, 48, 128, 128}));
+  const Rect all{0, 0, 32, 32};
+  for (const int level : {0, 1}) {
+    Random random(level);
+    const Footage footage(scene, scene, {5, 2, 4, 90}, uncompressed, random);
+    const FrameStack stack({footage.frames.begin(), footage.frames.end()}, 2, all, all, Workers());
+    ASSERT_FALSE(stack.helpers().empty());
+    PictureStack cues(6, fusion_design::kCues, 32);
+    for (const int helper : stack.helpers()) cues.put(helper, stack.cues(helper));
+    const Planes low = read_planes(footage.frames[2]);
+    const Tensor evidence = FusionTask::evidence(
+        network, level, cues.send().permute({0, 2, 3, 1}).contiguous().unsqueeze(0));
+    const Tensor trained =
+        restored(network, Restorer(settings, 4, true).route(level, 4), tensor_of(low), evidence)
+            .back();
+    const Planes run = runtime.fuse(low, 4, static_cast<float>(30 << level), stack.helpers(),
+                                    std::bind_front(&FrameStack::cues, &stack), Workers(2));
+    EXPECT_LT((tensor_of(run) - trained).abs().mean().item<float>(),
+              NetRuntime::uses_bfloat16() ? 0.3 : 0.02);
+  }
+}
+
+TEST(NaturalTask, LeavesTheFaithfulResultOnlyAsFarAsItMayAndDropsItsCritic) {
+  const Model faithful = Model::bundled("net-fast");
+  const Image truth = cartoon_face({96, 96}, 1000), low = degrade(truth, "cctv");
+  const Image anchor = enlarged(low, {.model = faithful}, {.aligned = true});
+  const auto departure = [&](const char* freedom) {
+    Settings::Values options = faithful.info().options;
+    for (const auto& [name, value] : Settings::Values{{"steps", "150"},
+                                                      {"batch", "2"},
+                                                      {"parts", "2"},
+                                                      {"repeats", "1"},
+                                                      {"rate", "0.004"},
+                                                      {"adversarial", "3"},
+                                                      {"freedom", freedom}})
+      options[name] = value;
+    const Settings settings(find_method("natural").options, options);
+    const ModelInfo info{.method = "natural",
+                         .min_face = 4,
+                         .max_face = 96,
+                         .degradation = "cctv",
+                         .options = settings.values()};
+    const std::vector<TrainingFace> pictures = cartoons();
+    const ModelFile model =
+        train_network(NaturalTask(pictures, info, settings, faithful.file(), std::nullopt),
+                      {.info = info, .settings = settings, .start = &faithful.file()}, Workers(2));
+    EXPECT_EQ(model.parameter_count(), faithful.file().parameter_count());
+    return score(anchor,
+                 enlarged(low, {.model = Model::from_bytes(model.serialize())}, {.aligned = true}))
+        .psnr;
+  };
+  const double held = departure("0");
+  EXPECT_GT(held, score(anchor, truth).psnr + 6);
+  EXPECT_LT(departure("5"), held - 1);
 }
 
 TEST(Collage, LabelsLieOnWhatWasPastedAndSpotsLeadBackToIt) {

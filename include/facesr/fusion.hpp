@@ -40,8 +40,9 @@ struct FusedFrame {
 };
 
 struct Fusion {
+  /// The usual scale.
   static constexpr int kScale = 4;
-  /// Exactly four times the area.
+  /// Exactly the area, times the scale.
   Image image;
   std::vector<FusedFrame> frames;
   /// Estimated from the frames: the lens's Gaussian sigma in output pixels, and noise in grey
@@ -59,6 +60,8 @@ struct FuserOptions {
   int threads = 0;
   /// Stretches the result's tones as the whole reference frame needs, if it is dark or faded.
   bool levels = false;
+  /// From 1 to 8.
+  int scale = Fusion::kScale;
 };
 
 /// Joins consecutive frames of one face into one better picture. Safe to call from many threads.
@@ -70,7 +73,7 @@ class Fuser {
   Fusion operator()(std::span<const ImageView> frames, const FusionRequest& request = {}) const;
 
   const FuserOptions& options() const { return options_; }
-  /// The network that gives the prior, if there is one.
+  /// With the prior, what enlarges the reference when no other frame can help.
   const std::optional<Upscaler>& prior() const { return prior_; }
 
  private:

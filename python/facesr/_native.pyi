@@ -90,7 +90,9 @@ class ClipUpscaler:
     def finish(self) -> list[EnlargedFrame]: ...
 
 class Fuser:
-    def __init__(self, prior: bool = True, threads: int = 0, levels: bool = False) -> None: ...
+    def __init__(
+        self, prior: bool = True, threads: int = 0, levels: bool = False, scale: int = 4
+    ) -> None: ...
     def __call__(
         self,
         frames: Iterable[ArrayLike],

@@ -26,7 +26,7 @@ std::string OptionSpec::rule() const {
 }
 
 bool OptionSpec::accepts(std::string_view value) const {
-  if (type == Type::choice) return std::ranges::count(choices, value) > 0;
+  if (type == Type::choice) return std::ranges::contains(choices, value);
   const double number = parse_number(value);
   return number >= min && number <= max && (type == Type::number || number == std::floor(number));
 }

@@ -49,7 +49,7 @@ std::vector<Face> run_sweep(const Scanner& scanner, const Pyramid& pyramid, cons
 
 std::vector<Face> joined(const std::vector<std::vector<Face>>& lists) {
   std::vector<Face> faces;
-  for (const auto& list : lists) faces.insert(faces.end(), list.begin(), list.end());
+  for (const auto& list : lists) faces.append_range(list);
   return faces;
 }
 

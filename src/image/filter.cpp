@@ -28,7 +28,7 @@ void Filter::add_output(int first, const std::vector<float>& weights, Edge edge)
   const int offset = static_cast<int>(weights_.size());
   if (first >= 0 && first + count <= inputs_) {
     bands_.push_back({first, count, offset});
-    weights_.insert(weights_.end(), weights.begin(), weights.end());
+    weights_.append_range(weights);
     return;
   }
   int low = inputs_ - 1;

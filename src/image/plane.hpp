@@ -54,6 +54,7 @@ Planes read_planes(const ImageView& image);
 Planes read_colour(const ImageView& image);
 /// How far that colour is taken from.
 inline constexpr int kBleedReach = 6;
+inline int colour_reach(const ImageView& image) { return image.has_alpha() ? kBleedReach : 0; }
 
 /// Rounds and clips the planes' pixels under `from` into `image`, starting at (`x`, `y`).
 void write_planes(const Planes& planes, Rect from, Image& image, int x, int y);

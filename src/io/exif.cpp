@@ -30,7 +30,7 @@ constexpr std::array kGeometryTags{EXIF_TAG_ORIENTATION,       EXIF_TAG_IMAGE_WI
 bool is_among(const ExifEntry* entry, const auto& tags) {
   const ExifIfd directory = exif_entry_get_ifd(entry);
   return (directory == EXIF_IFD_0 || directory == EXIF_IFD_EXIF) &&
-         std::ranges::count(tags, entry->tag) > 0;
+         std::ranges::contains(tags, entry->tag);
 }
 
 void remove_entry(ExifEntry* entry) { exif_content_remove_entry(entry->parent, entry); }

@@ -65,7 +65,7 @@ const std::vector<Format>& formats() {
 const Format* format_of_extension(std::string extension) {
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const Format& format : formats()) {
-    if (std::ranges::count(format.extensions, extension) > 0) return &format;
+    if (std::ranges::contains(format.extensions, extension)) return &format;
   }
   return nullptr;
 }

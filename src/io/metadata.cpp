@@ -25,6 +25,7 @@ struct Fact {
 };
 
 constexpr const char* kStampProperty = "facesr:Stamp";
+constexpr const char* kSourceTypeProperty = "Iptc4xmpExt:DigitalSourceType";
 constexpr std::string_view kCaptureDate = "exif:DateTimeOriginal";
 
 // clang-format off
@@ -48,6 +49,10 @@ constexpr auto kFacts = std::to_array<Fact>({
     {"xmp:CreatorTool",       {},        {},                          {},  "Software",    true},
 });
 // clang-format on
+
+bool is_synthetic(std::string_view source_type) {
+  return source_type.ends_with("lgorithmicMedia") || source_type.ends_with("Synthetic");
+}
 
 bool marks_motion_photo(std::string_view property) {
   // Each maker has a namespace of its own for these.
@@ -117,7 +122,7 @@ std::vector<std::string> notes_on_attachments(const Xmp& xmp) {
   std::vector<std::string> notes;
   if (std::ranges::any_of(names, marks_motion_photo))
     notes.emplace_back("it is a motion photo, and its video is left out");
-  if (std::ranges::count(names, "hdrgm:Version") > 0)
+  if (std::ranges::contains(names, "hdrgm:Version"))
     notes.emplace_back("its HDR gain map is left out, so the result is in standard range");
   return notes;
 }
@@ -149,6 +154,10 @@ Metadata metadata_for_result(const Metadata& source, std::string_view stamp, dou
     const auto text = source.texts.find(std::string(fact.keyword));
     if (text != source.texts.end()) result.texts.insert(*text);
   }
+  // What was made up stays so, whatever is done to it next.
+  for (const Xmp::Value& type : given.values(kSourceTypeProperty)) {
+    if (is_synthetic(type.text)) xmp.add(kSourceTypeProperty, {type});
+  }
   result.xmp = xmp.packet();
 
   if (!keep_all) exif.keep_credit_only();
@@ -158,13 +167,20 @@ Metadata metadata_for_result(const Metadata& source, std::string_view stamp, dou
   return result;
 }
 
+std::string marked_as_synthesised(std::string_view xmp) {
+  Xmp marked(xmp);
+  marked.remove_if([](std::string_view name) { return name == kSourceTypeProperty; });
+  marked.add(kSourceTypeProperty, {{kSynthesisedSource}});
+  return marked.packet();
+}
+
 std::string stamp_in(std::string_view xmp) {
   const std::vector<Xmp::Value> values = Xmp(xmp).values(kStampProperty);
   return values.empty() ? "" : values[0].text;
 }
 
 bool is_repeated_in_xmp(std::string_view keyword) {
-  return std::ranges::count(kFacts, keyword, &Fact::keyword) > 0;
+  return std::ranges::contains(kFacts, keyword, &Fact::keyword);
 }
 
 }  // namespace facesr

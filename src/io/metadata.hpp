@@ -31,6 +31,14 @@ struct Metadata {
 Metadata metadata_for_result(const Metadata& source, std::string_view stamp, double zoom,
                              bool keep_all);
 
+/// IPTC's digital source type for a photograph with parts that a network made up.
+inline constexpr const char* kSynthesisedSource =
+    "http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrainedAlgorithmicMedia";
+inline constexpr const char* kUnmarkedSynthesis =
+    "this format has no place to say that the texture is synthesised";
+/// The XMP block, stating that source type.
+std::string marked_as_synthesised(std::string_view xmp);
+
 /// What `metadata_for_result` recorded in this XMP block, or nothing.
 std::string stamp_in(std::string_view xmp);
 

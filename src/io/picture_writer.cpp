@@ -34,9 +34,7 @@ Image converted(const ImageView& image, Depth depth, bool flatten) {
 /// Takes out of `metadata` what the format has no room for, and returns its names.
 std::vector<std::string> remove_excess(Metadata& metadata, const Format& format) {
   std::vector<std::string> names;
-  const auto add = [&](const std::vector<std::string>& more) {
-    names.insert(names.end(), more.begin(), more.end());
-  };
+  const auto add = [&](const std::vector<std::string>& more) { names.append_range(more); };
   if (metadata.xmp.size() > format.block_bytes) {
     Xmp xmp(metadata.xmp);
     add(xmp.shrink_to(format.block_bytes));

@@ -24,6 +24,7 @@ constexpr auto kUsualPrefixes = std::to_array<XmpNamespace>({
     {"exif", "http://ns.adobe.com/exif/1.0/"},
     {"tiff", "http://ns.adobe.com/tiff/1.0/"},
     {"photoshop", "http://ns.adobe.com/photoshop/1.0/"},
+    {"Iptc4xmpExt", "http://iptc.org/std/Iptc4xmpExt/2008-02-29/"},
     {"xmp", "http://ns.adobe.com/xap/1.0/"},
     {"xmpRights", "http://ns.adobe.com/xap/1.0/rights/"},
     {"xmpNote", "http://ns.adobe.com/xmp/note/"},

@@ -19,7 +19,7 @@ namespace {
 constexpr std::int64_t kSideBySideBytes = 96 << 20;
 
 std::optional<std::pair<std::uint64_t, std::uint64_t>> identity_of(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::nullopt;
   return std::pair(status.st_dev, status.st_ino);
 }
@@ -203,8 +203,12 @@ bool Batch::Item::needs_writing(const fs::path& path) {
 
 void Batch::Item::write(const ImageView& image, double zoom, const fs::path& path) {
   const Metadata source = input().kind == Input::Kind::clip ? Metadata() : picture().metadata();
-  const Metadata metadata =
+  Metadata metadata =
       metadata_for_result(source, stamp().text(), zoom, batch_.options_.keep_metadata);
+  if (batch_.shape_.synthesises) {
+    metadata.xmp = marked_as_synthesised(metadata.xmp);
+    if (!batch_.format().metadata) record.note(kUnmarkedSynthesis);
+  }
   record.note(write_picture(image, metadata, batch_.format(), path, may_replace(path), workers));
   record.status = Record::Status::ok;
 }

@@ -62,7 +62,8 @@ void upscale_clip(Batch::Item& item, const UpscaleJob& job, const Engine& engine
                            item.may_replace(item.output()),
                            job.files.keep_metadata,
                            Stamp("upscale", sha256(""), "").text(),
-                           [&item] { return item.stamp().text(); }};
+                           [&item] { return item.stamp().text(); },
+                           engine.synthesises()};
   if (!item.needs_writing(output.path)) {
     item.record.output = output.path;
     item.record.status = Record::Status::skipped;

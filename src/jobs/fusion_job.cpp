@@ -1,14 +1,15 @@
 #include "jobs/fusion_job.hpp"
 
+#include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "base/sha256.hpp"
 #include "face/boxes.hpp"
 #include "face/detector.hpp"
 #include "facesr/facesr.hpp"
+#include "image/resample.hpp"
 #include "jobs/clip_jobs.hpp"
 #include "jobs/shots.hpp"
 #include "jobs/stills.hpp"
-#include "pipeline/engine.hpp"
 #include "pipeline/fusion.hpp"
 #include "report/face_notes.hpp"
 #include "report/fusion_report.hpp"
@@ -35,20 +36,24 @@ Json frames_of(const Shot& shot, const Fusion& fusion) {
   return frames;
 }
 
-Json fusion_provenance(const FusionJob& job, const Fuser& fuser) {
-  Json options{{"prior", job.prior}, {"length", job.length}, {"levels", job.levels}};
+Json fusion_provenance(const FusionJob& job) {
+  Json options{
+      {"scale", job.scale}, {"prior", job.prior}, {"length", job.length}, {"levels", job.levels}};
   if (job.frame) options["frame"] = *job.frame;
   for (const Box& box : job.boxes) options["boxes"].push_back(json_of(box));
   if (job.min_score != kUsualMinScore) options["min_score"] = rounded(job.min_score, 6);
   options.update(json_of(job.files.clip));
-  const auto& prior = fuser.prior();
+  const auto hash_of = [&](const char* name) {
+    return job.prior ? Json(sha256(embedded_file(fmt::format("{}.safetensors", name)))) : Json();
+  };
   return {{"version", version()},
           {"options", options},
           {"detail",
            job.prior ? "the recorded frames, joined with detail learned from other people's faces"
                      : "the recorded frames alone, with no learned detail"},
           {"detector", detector_name()},
-          {"model_sha256", prior ? Json(sha256(prior->engine().main().model()->bytes())) : Json()}};
+          {"model_sha256", hash_of("net")},
+          {"fusion_model_sha256", hash_of("fusion")}};
 }
 
 /// Fuses the faces of one clip.
@@ -64,8 +69,8 @@ class FusionRun {
         item_(item),
         record_(item.record),
         report_(report),
-        fuser_({.prior = job.prior, .levels = job.levels}),
-        provenance_(fusion_provenance(job, fuser_)) {
+        fuser_({.prior = job.prior, .levels = job.levels, .scale = job.scale}),
+        provenance_(fusion_provenance(job)) {
     record_.details.update(provenance_);
   }
 
@@ -178,7 +183,7 @@ class FusionRun {
     const Rect within = relative_to(reference.crop, shot.area);
     const Fusion fusion =
         fuse_frames(fuser_, frames, {shot.reference, within}, item_.workers.reporting_to({}));
-    if (wanted) item_.write(fusion.image, Fusion::kScale, path);
+    if (wanted) item_.write(fusion.image, job_.scale, path);
     // A box that the user drew is taken to hold the face as a crop does.
     const bool too_small = is_too_small_to_trust(
         job_.boxes.empty() ? shot.face : Face{face_in_crop(size_of(shot.area))});
@@ -210,6 +215,7 @@ class FusionRun {
 
 void fuse_clip(const FusionJob& job, const Workers& workers, const Listener& listener) {
   check_min_score(job.min_score);
+  check_scale(job.scale);
   const fs::path& output = job.files.output;
   require(output != "-" && !has_video_name(output),
           "fuse writes pictures: give a folder or a picture's name to -o");

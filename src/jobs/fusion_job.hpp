@@ -20,6 +20,7 @@ struct FusionJob {
   bool levels = false;
   std::filesystem::path report = {};
   float min_score = kUsualMinScore;
+  int scale = 4;
 };
 
 /// The listener hears one record, whose "faces" list the frames used and rejected.

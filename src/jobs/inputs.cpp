@@ -97,7 +97,7 @@ class Walker {
       if (hidden) return pass_over(input, "it is a hidden folder");
       // It could lead in circles.
       if (entry.is_symlink(error)) return pass_over(input, "it is a link to a folder");
-      if (std::ranges::count(rules_.outputs, input.location) > 0)
+      if (std::ranges::contains(rules_.outputs, input.location))
         return pass_over(input, "results go there");
       return walk(input);
     }

@@ -48,6 +48,8 @@ struct JobShape {
   std::filesystem::path report = {};
   /// Files that the job reads besides its inputs, and so must not replace.
   std::vector<std::filesystem::path> also_read = {};
+  /// Whether its results must say that they hold synthesised texture.
+  bool synthesises = false;
 };
 
 }  // namespace facesr

@@ -54,7 +54,7 @@ Rect part_to_enlarge(const std::optional<Rect>& crop, Size size) {
   return area;
 }
 
-JobShape shape_of(const UpscaleJob& job) {
+JobShape shape_of(const UpscaleJob& job, const Engine& engine) {
   const auto suffix_for = [](int scale) { return fmt::format("_{}x", scale); };
   JobShape shape{.command = "upscale",
                  .reads = JobShape::Reads::pictures_and_clips,
@@ -62,7 +62,8 @@ JobShape shape_of(const UpscaleJob& job) {
                  .suffix = suffix_for(job.method.scale),
                  .numbered = job.faces,
                  .report = job.report,
-                 .also_read = {job.model}};
+                 .also_read = {job.model},
+                 .synthesises = engine.synthesises()};
   for (int scale = 1; scale <= kMaxScale; ++scale) shape.suffixes.push_back(suffix_for(scale));
   return shape;
 }
@@ -76,10 +77,10 @@ Engine engine_for(const UpscaleJob& job) {
 class UpscaleRun {
  public:
   UpscaleRun(const UpscaleJob& job, const Listener& listener)
-      : job_(job), batch_(job.files, shape_of(job), listener), engine_(engine_for(job)) {
+      : job_(job), engine_(engine_for(job)), batch_(job.files, shape_of(job, engine_), listener) {
     check_clip_options_apply(batch_);
     if (!job.report.empty()) report_.emplace(job.report, job.files.overwrite);
-    const bool picture = shape_of(job).main_result;
+    const bool picture = shape_of(job, engine_).main_result;
     request_ = {.aligned = job.aligned,
                 .boxes = job.boxes,
                 .picture = picture,
@@ -159,8 +160,8 @@ class UpscaleRun {
   }
 
   const UpscaleJob& job_;
-  Batch batch_;
   Engine engine_;
+  Batch batch_;
   std::optional<ReportFile> report_;
   Request request_;
   Json picture_provenance_;
@@ -242,8 +243,7 @@ void align_files(const FileOptions& files, Size frame, const Workers& workers,
     }
     if (crops.empty()) item.record.note("it has no frontal face large enough to fill the frame");
     item.record.status = Record::Status::skipped;
-    write_crops(
-        item, [&](int face) { return crops[face].view(); }, 0);
+    write_crops(item, [&](int face) { return crops[face].view(); }, 0);
   };
   Batch(files, {.command = "align", .numbered = files.output}, listener)
       .run(align_one, 2, workers, listener);

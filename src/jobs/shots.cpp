@@ -101,7 +101,7 @@ void shots_of_tracks(Clip& clip, ShotOptions options, const Workers& workers,
     if (std::ssize(recent) > delay) cut_best_at(static_cast<int>(recent.size()) - 1 - delay);
     release([&](int track) {
       const auto shows = [&](const FrameWithFaces& other) {
-        return std::ranges::count(other.faces, track, &TrackedFace::track) > 0;
+        return std::ranges::contains(other.faces, track, &TrackedFace::track);
       };
       return !follower.remembers(track) && std::ranges::none_of(recent, shows);
     });

@@ -67,7 +67,7 @@ bool Stamp::is_from(std::string_view command, std::string_view input_sha256) con
   return text_.starts_with(origin_of(command, input_sha256));
 }
 
-bool Stamp::names_no_command() const { return !text_.empty() && text_.find(':') == text_.npos; }
+bool Stamp::names_no_command() const { return !text_.empty() && !text_.contains(':'); }
 
 bool is_whole_result(const std::filesystem::path& path, const VideoSupport* video_support) try {
   if (is_clip_result(path, video_support)) return video_support->is_whole_result(path);

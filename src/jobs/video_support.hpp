@@ -17,6 +17,8 @@ struct VideoOutput {
   /// Keeps the place of the true stamp, which is as long and is asked for only at the end.
   std::string provisional_stamp = {};
   std::function<std::string()> stamp = {};
+  /// Whether to say that it holds synthesised texture.
+  bool synthesised = false;
 };
 
 struct Transcoded {

@@ -66,7 +66,7 @@ struct Example {
 Matrix compile_groups(std::vector<std::vector<Example>> groups, std::size_t enough,
                       const Training& training) {
   std::vector<Example> all;
-  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  for (const auto& group : groups) all.append_range(group);
   if (all.empty()) fail(ErrorCode::bad_picture, "no patch of the frame lies inside any photo");
   const auto inputs = pixel_count(size_of(all[0].low));
   const auto outputs = pixel_count(size_of(all[0].high));

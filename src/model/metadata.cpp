@@ -59,7 +59,7 @@ ModelInfo from_metadata(const json& metadata) {
     };
     info.landmarks[i] = {coordinate(0), coordinate(1)};
   }
-  if (std::ranges::count(degradation_names(), info.degradation) == 0) {
+  if (!std::ranges::contains(degradation_names(), info.degradation)) {
     fail(ErrorCode::bad_model, "the model names an unknown degradation");
   }
   return info;

@@ -34,11 +34,11 @@ void Graph::add(std::string name, int from, int to, int kernel) {
                      .write = unfolds ? Layer::Write::unfold_and_add : Layer::Write::add});
 }
 
-bool Graph::is_input(int map) const { return std::ranges::count(inputs_, map) > 0; }
+bool Graph::is_input(int map) const { return std::ranges::contains(inputs_, map); }
 
-bool Graph::is_output(int map) const { return std::ranges::count(outputs_, map) > 0; }
+bool Graph::is_output(int map) const { return std::ranges::contains(outputs_, map); }
 
-bool Graph::is_result(int map) const { return std::ranges::count(results_, map) > 0; }
+bool Graph::is_result(int map) const { return std::ranges::contains(results_, map); }
 
 int Graph::reach() const {
   // How far beyond its own cell each map looks.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "image/resample.hpp"
 
 namespace facesr {
@@ -149,9 +151,7 @@ class Restorer::Builder {
 };
 
 std::vector<Graph> graphs_of(const std::vector<Route>& routes) {
-  std::vector<Graph> graphs;
-  std::ranges::transform(routes, std::back_inserter(graphs), &Route::graph);
-  return graphs;
+  return routes | std::views::transform(&Route::graph) | std::ranges::to<std::vector>();
 }
 
 Restorer::Restorer(const Settings& settings, int scale, bool fuses)

@@ -12,14 +12,13 @@ namespace {
 /// A network sees about twice this far, but what lies beyond moves its result by a level or two.
 constexpr int kFeltReach = 8;
 
-bool are_alike(const Image& a, const Image& b) {
-  return a.size() == b.size() && a.channels() == b.channels() && a.depth() == b.depth();
-}
-
 }  // namespace
 
 ClipPainter::ClipPainter(const Engine& engine, Request request)
-    : engine_(engine), request_(std::move(request)), follower_(engine.options().min_score) {
+    : engine_(engine),
+      request_(std::move(request)),
+      follower_(engine.options().min_score),
+      steady_(engine) {
   require(request_.picture && !request_.crops, "a clip is enlarged whole, without crops");
 }
 
@@ -29,36 +28,41 @@ ClipPainter::Work ClipPainter::plan(const ImageView& frame, double seconds,
                     engine_.options().scale);
   Work work;
   // The follower sees the levelled frame too, since it finds few faces in a dark one.
-  work.frame =
-      engine_.options().levels ? levels_.advance(frame, seconds).applied_to(frame) : Image(frame);
+  work.frame = std::make_shared<const Image>(
+      engine_.options().levels ? levels_.advance(frame, seconds).applied_to(frame) : Image(frame));
   if (engine_.looks_for_faces(request_)) {
-    work.faces = follower_.advance(work.frame, seconds, workers);
+    work.faces = follower_.advance(*work.frame, seconds, workers);
     for (TrackedFace& one : work.faces)
       work.plans.push_back(engine_.plan(one.face, frame.size(), one.presence));
   } else {
-    work.plans = engine_.cast(work.frame, request_, workers).plans;
+    work.plans = engine_.cast(*work.frame, request_, workers).plans;
   }
+  steady_.advance(work.frame, work.faces);
 
   // Interpolation costs no more than reusing it would.
-  if (are_alike(work.frame, basis_) && engine_.brushes().background.model()) {
+  if (are_alike(*work.frame, basis_) && engine_.brushes().background.model()) {
     find_stale_parts(work);
   } else {
     work.stale = {whole(frame.size())};
   }
   if (work.stale == std::vector{whole(frame.size())}) {
     work.drifted.clear();
-    basis_ = Image(work.frame.view());
+    basis_ = Image(work.frame->view());
   } else {
     work.basis = Image(basis_.view());
+  }
+  for (std::size_t i = 0; i < work.plans.size(); ++i) {
+    FacePlan& plan = work.plans[i];
+    if (steady_.takes(plan) && !plan.estimate.valid()) plan.estimate = steady_.estimate(plan, i);
   }
   plans_ = work.plans;
   return work;
 }
 
 void ClipPainter::find_stale_parts(Work& work) {
-  FrameChanges changes = take_changes(work.frame, basis_);
+  FrameChanges changes = take_changes(*work.frame, basis_);
   const LoadedMethod& background = engine_.background();
-  const int bleed = work.frame.view().has_alpha() ? kBleedReach : 0;
+  const int bleed = colour_reach(*work.frame);
   std::vector<Rect> reached;
   const auto spread = [&](Rect area) { reached.push_back(grow(area, kFeltReach + bleed)); };
   const auto redo = [&](const FacePlan& plan) {
@@ -67,9 +71,12 @@ void ClipPainter::find_stale_parts(Work& work) {
   };
   std::ranges::for_each(changes.changed, spread);
   std::ranges::for_each(differences(plans_, work.plans), redo);
-  for (const FacePlan& plan : work.plans) {
-    if (std::ranges::any_of(changes.changed, [&](Rect run) { return touch(run, plan.window); }))
+  for (FacePlan& plan : work.plans) {
+    if (std::ranges::any_of(changes.changed, [&](Rect run) { return touch(run, plan.window); })) {
       redo(plan);
+    } else if (const auto same = std::ranges::find(plans_, plan); same != plans_.end()) {
+      plan.estimate = same->estimate;  // A part of it may yet be painted again.
+    }
   }
   const Size size = basis_.size();
   work.stale = cover(reached, size, [&](Rect area) {
@@ -81,7 +88,7 @@ void ClipPainter::find_stale_parts(Work& work) {
 void ClipPainter::enlarge(Work& work, const Workers& workers) const {
   work.patches.resize(work.stale.size());
   workers.for_each(work.stale.size(), [&](int i) {
-    work.patches[i] = engine_.render(work.basis.empty() ? work.frame : work.basis, work.stale[i],
+    work.patches[i] = engine_.render(work.basis.empty() ? *work.frame : work.basis, work.stale[i],
                                      work.plans, workers);
   });
 }
@@ -97,7 +104,7 @@ Image ClipPainter::assemble(Work& work) {
   Image result(canvas_.view());
   for (const Rect& run : work.drifted) {
     const Rect place = run * scale;
-    const Planes now = read_planes(work.frame.view().crop(run));
+    const Planes now = read_planes(work.frame->view().crop(run));
     const Planes then = read_planes(work.basis.view().crop(run));
     const SeparableFilter interpolate = resampler(size_of(run), size_of(place));
     Planes shown = read_planes(result.view().crop(place));

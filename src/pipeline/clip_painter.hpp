@@ -2,7 +2,7 @@
 
 #include "face/follower.hpp"
 #include "image/levels.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/steady_faces.hpp"
 
 namespace facesr {
 
@@ -17,7 +17,7 @@ class ClipPainter {
   struct Work {
     std::vector<TrackedFace> faces;
     std::vector<FacePlan> plans;
-    Image frame;
+    std::shared_ptr<const Image> frame;
     /// The frame without its drift; empty if the result is all made anew.
     Image basis;
     std::vector<Rect> drifted;
@@ -40,6 +40,7 @@ class ClipPainter {
   Request request_;
   Follower follower_;
   SteadyLevels levels_;
+  SteadyFaces steady_;
   /// What the canvas will show once every frame that is planned has been assembled.
   Image basis_;
   std::vector<FacePlan> plans_;

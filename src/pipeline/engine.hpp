@@ -30,6 +30,7 @@ class Engine {
 
   const UpscalerOptions& options() const { return options_; }
   const LoadedMethod& main() const { return main_; }
+  bool synthesises() const { return brushes().faces.spec().synthesises; }
   /// Whether faces are treated apart from their background.
   bool needs_faces() const { return background_.has_value(); }
   const LoadedMethod& background() const { return background_ ? *background_ : main_; }

@@ -120,8 +120,7 @@ std::optional<double> Series::median_milliseconds() const {
 
 std::vector<double> Series::face_gains() const {
   std::vector<double> gains;
-  for (const Trial& trial : trials)
-    gains.insert(gains.end(), trial.face_gains.begin(), trial.face_gains.end());
+  for (const Trial& trial : trials) gains.append_range(trial.face_gains);
   std::ranges::sort(gains);
   return gains;
 }

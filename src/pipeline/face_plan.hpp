@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "pipeline/loaded_method.hpp"
 
 namespace facesr {
@@ -16,8 +18,15 @@ struct FacePlan {
   float own_grid = 0;
   /// How much of a `ShrunkFace` repairs the picture before the background method enlarges it.
   float shrunk = 0;
+  /// If it is valid, it gives `LoadedMethod::estimate` for the window. It is not compared.
+  std::shared_future<Planes> estimate = {};
 
-  bool operator==(const FacePlan&) const = default;
+  bool operator==(const FacePlan& other) const {
+    const auto fields = [](const FacePlan& plan) {
+      return std::tie(plan.status, plan.box, plan.window, plan.subject, plan.own_grid, plan.shrunk);
+    };
+    return fields(*this) == fields(other);
+  }
 };
 
 /// `opacity`, from 0 to 1, lets a face in a clip fade in and out.

@@ -26,4 +26,9 @@ FrameChanges take_changes(const Image& frame, Image& basis);
 std::vector<Rect> cover(const std::vector<Rect>& areas, Size size,
                         const std::function<std::int64_t(Rect)>& cost);
 
+/// Whether two frames can be compared at all.
+inline bool are_alike(const Image& a, const Image& b) {
+  return a.size() == b.size() && a.channels() == b.channels() && a.depth() == b.depth();
+}
+
 }  // namespace facesr

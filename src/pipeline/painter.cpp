@@ -18,9 +18,6 @@ constexpr int kTileStep = 8;
 constexpr std::int64_t kFaceBatchPixels = 100'000;
 constexpr Size kFaceTile{96, 96};
 
-/// How far `read_colour` looks beyond a pixel.
-int colour_reach(const ImageView& image) { return image.has_alpha() ? kBleedReach : 0; }
-
 /// Bicubic interpolation of `area`, as it would be in the whole picture.
 Planes interpolated_part(const ImageView& image, Rect area, int scale) {
   const Rect window = intersect(grow(area, kernel_radius(Kernel::bicubic) + colour_reach(image)),
@@ -66,11 +63,6 @@ class Painter {
   }
 
  private:
-  struct Estimate {
-    Planes low;
-    Planes high;
-  };
-
   bool is_watched() const { return retouching_.on_face && !retouching_.earlier; }
   Rect place_of(Rect part) const { return relative_to(area_, part) * scale_; }
   Rect crop_of(const FacePlan& plan) const { return crop_area({plan.box}, image_.size()); }
@@ -152,13 +144,15 @@ class Painter {
       workers_.report(stage, (steps_done_ + fraction * static_cast<double>(count)) / steps_);
       return true;
     });
-    std::vector<Estimate> estimates(faces.size());
+    std::vector<Planes> estimates(faces.size());
     workers.for_each("enlarging", count, [&](int i) {
       if (i >= std::ssize(faces)) return paint_background(tiles[i - faces.size()]);
       const FacePlan& plan = plans_[faces[i]];
       if (plan.own_grid == 0) return;
-      estimates[i].low = read_colour(image_.crop(plan.window));
-      estimates[i].high = brushes_.faces.estimate(estimates[i].low, plan.subject);
+      estimates[i] =
+          plan.estimate.valid()
+              ? plan.estimate.get()
+              : brushes_.faces.estimate(read_colour(image_.crop(plan.window)), plan.subject);
     });
     steps_done_ += static_cast<double>(count);
 
@@ -187,9 +181,9 @@ class Painter {
     write_planes(high, relative_to(window, tile) * scale_, canvas_, place.x, place.y);
   }
 
-  void fade_in(const FacePlan& plan, const Estimate& estimate, Rect part) {
-    const Planes high = brushes_.faces.finish(estimate.high, size_of(estimate.low[0]),
-                                              relative_to(plan.window, part));
+  void fade_in(const FacePlan& plan, const Planes& estimate, Rect part) {
+    const Planes high =
+        brushes_.faces.finish(estimate, size_of(plan.window), relative_to(plan.window, part));
     const Rect place = place_of(part);
     if (hides_background(plan))
       return write_planes(high, whole(size_of(place)), canvas_, place.x, place.y);

@@ -38,8 +38,7 @@ Plane Evidence::misfit_gradient(const Plane& picture, float recorded) const {
   return camera_transposed_(spread);
 }
 
-Plane Evidence::solve(const Plane& start, const Plane& base, const Plane& smoothness,
-                      int steps) const {
+Plane Evidence::solve(const Plane& start, const Plane& smoothness, int steps) const {
   const auto roughness_gradient = [&](const Plane& plane) {
     Gradient gradient = Gradient::of(plane);
     gradient.across *= smoothness;
@@ -50,8 +49,7 @@ Plane Evidence::solve(const Plane& start, const Plane& base, const Plane& smooth
     return misfit_gradient(plane, 0) + roughness_gradient(plane);
   };
   return start - conjugate_gradients(hessian_times,
-                                     misfit_gradient(start, 1) + roughness_gradient(start - base),
-                                     steps);
+                                     misfit_gradient(start, 1) + roughness_gradient(start), steps);
 }
 
 }  // namespace facesr

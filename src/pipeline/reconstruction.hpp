@@ -22,9 +22,9 @@ class Evidence {
   Evidence(const std::vector<Observation>& observations, Size size, int scale, float blur);
 
   /// The picture Y that minimises the weighted squared misfit to the observations plus
-  /// smoothness * |gradient(Y - base)|^2, by conjugate gradients from `start`.
+  /// smoothness * |gradient(Y)|^2, by conjugate gradients from `start`.
   /// `smoothness` has a value for each pixel.
-  Plane solve(const Plane& start, const Plane& base, const Plane& smoothness, int steps) const;
+  Plane solve(const Plane& start, const Plane& smoothness, int steps) const;
 
  private:
   /// Bilinear weights from the pixel at `offset` to its right and below.

@@ -1,5 +1,7 @@
 #include "report/fusion_report.hpp"
 
+#include <utility>
+
 #include <fmt/ranges.h>
 
 #include "face/boxes.hpp"
@@ -29,7 +31,7 @@ std::string_view reason_for(FrameUse use) {
       "the result has this frame's pose and position", "it agrees with the reference",
       "it repeats another frame", "it could not be laid on the reference",
       "it differs too much: a turn, an occlusion or another face"};
-  return kReasons[static_cast<int>(use)];
+  return kReasons[std::to_underlying(use)];
 }
 
 std::string fusion_section(const Json& face, const FusedFace& pictures) {
@@ -44,8 +46,8 @@ std::string fusion_section(const Json& face, const FusedFace& pictures) {
   Json facts;
   for (const char* key : {"frame", "area", "blur", "noise", "output_sha256"})
     facts[key] = face[key];
-  const PreviewOptions exact{.longest_side = Fusion::kScale * FusionRequest::kLargestSide};
-  const Image bicubic = to_image(interpolate(read_colour(input), Fusion::kScale));
+  const PreviewOptions exact{.longest_side = kMaxScale * FusionRequest::kLargestSide};
+  const Image bicubic = to_image(resize(read_colour(input), fused.size()));
   return fmt::format(
       R"(<section class="fused"><h2>{}</h2>{}{}{}<div class="row">{}{}{}</div>{})"
       "<table><tr><th>Frame<th>Seconds<th>Use<th>Weight<th>Reason{}</table>{}</section>\n",

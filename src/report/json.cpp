@@ -60,8 +60,10 @@ Json json_of_build(int threads) {
   Json build{{"version", version()}, {"detector", detector_name()}, {"threads", threads}};
   for (const MethodSpec& spec : method_table()) {
     const bool ready = spec.family == MethodSpec::Family::interpolator || is_bundled(spec.name);
-    build["methods"].push_back(
-        {{"name", spec.name}, {"summary", spec.summary}, {"needs_training", !ready}});
+    build["methods"].push_back({{"name", spec.name},
+                                {"summary", spec.summary},
+                                {"needs_training", !ready},
+                                {"synthesises", spec.synthesises}});
   }
   return build;
 }

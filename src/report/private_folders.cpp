@@ -7,7 +7,7 @@ namespace fs = std::filesystem;
 
 PrivateFolders::PrivateFolders(const std::vector<fs::path>& typed) {
   for (const fs::path& path : typed) {
-    if (path.is_relative() && std::ranges::count(path, fs::path("..")) == 0) continue;
+    if (path.is_relative() && !std::ranges::contains(path, fs::path(".."))) continue;
     const fs::path named = path.has_filename() ? path : path.parent_path();
     prefixes_.insert(named / "");
     if (named.has_parent_path()) prefixes_.insert(named.parent_path() / "");

@@ -6,7 +6,7 @@
 namespace facesr {
 
 void Record::note(std::string text) {
-  if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+  if (!std::ranges::contains(notes, text)) notes.push_back(std::move(text));
 }
 
 void Record::note(const std::vector<std::string>& texts) {

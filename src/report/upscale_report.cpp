@@ -73,6 +73,7 @@ Json provenance_of(const Engine& engine, const Request& request) {
         {"levels", options.levels},
         {"aligned", request.aligned},
         {"boxes", boxes}}},
+      {"synthesised_texture", engine.synthesises()},
       {"detector", detector_name()},
       {"model_sha256", hash_of(engine.main())},
       {"background_model_sha256", engine.needs_faces() ? hash_of(engine.background()) : Json()}};
@@ -128,12 +129,18 @@ void finish_upscale_report(ReportFile& report, const Json& provenance,
             error.empty() ? "" : fmt::format(R"(<p class="error">{}</p>)", html::escaped(error))),
         html::folded_facts("Files and hashes", facts)};
   };
-  report.finish("facesr report",
-                {"<p>An enlarged face is an estimate. It cannot identify anyone, and it is not "
+  const std::string warning =
+      provenance["synthesised_texture"] == true
+          ? R"(<p class="warning">The texture of these faces is synthesised: hair, lashes and skin )"
+            "look like a photograph's, but were not recorded so.</p>\n"
+          : "";
+  report.finish(
+      "facesr report",
+      {warning + "<p>An enlarged face is an estimate. It cannot identify anyone, and it is not "
                  "evidence of any detail that the input does not show. The pictures on this page "
                  "are compressed copies.</p>\n",
-                 "<hr>" + html::folded_facts("Version, options and models", provenance)},
-                static_cast<int>(records.size()), surround);
+       "<hr>" + html::folded_facts("Version, options and models", provenance)},
+      static_cast<int>(records.size()), surround);
 }
 
 }  // namespace facesr

@@ -58,7 +58,7 @@ void screen(const HttpRequest& request, Guard& guard, const Storage& storage) {
   constexpr std::size_t kLongestPath = 100;
   if (request.path.size() > kLongestPath) refuse(Status::not_found, "there is no such address");
   constexpr std::array kMethods{"GET", "HEAD", "POST", "DELETE"};
-  if (std::ranges::count(kMethods, request.method) == 0)
+  if (!std::ranges::contains(kMethods, request.method))
     refuse(Status::wrong_method, "the methods are GET, POST and DELETE");
   if (request.has_header("Content-Encoding") || request.is_multipart_form_data())
     refuse(Status::wrong_encoding, "send the body as it is, with no form or compression round it");

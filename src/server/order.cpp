@@ -133,6 +133,7 @@ Order Order::parse(const Json& json, const Upload& upload) {
     require(order.frame && order.boxes && order.boxes->size() == 1,
             "fuse needs a frame, and one box in boxes");
     order.length = fields.number("length", 1, FusionJob::kLongestShot).value_or(order.length);
+    order.method.scale = fields.number("scale", 1, kMaxScale).value_or(FusionJob().scale);
     order.prior = fields.flag("prior", true);
   }
   fields.check_all_known(fmt::format("{}, for a {},", name, upload.is_clip() ? "clip" : "picture"));
@@ -147,7 +148,13 @@ UpscaleJob Order::upscale_job(const FileOptions& files) const {
 }
 
 FusionJob Order::fusion_job(const FileOptions& files) const {
-  return {files, frame, boxes.value(), length, prior, method.levels};
+  return {.files = files,
+          .frame = frame,
+          .boxes = boxes.value(),
+          .length = length,
+          .prior = prior,
+          .levels = method.levels,
+          .scale = method.scale};
 }
 
 std::string Order::result_name(const Upload& upload, const Saving& how) const {
@@ -177,6 +184,7 @@ std::string Order::command_line(const Upload& upload, const Saving& how) const {
     value(method_name(*this) != "net", "-m", method_name(*this));
     value(method.strength != 1, "--strength", method.strength);
   }
+  value(command == Command::fuse && method.scale != FusionJob().scale, "-s", method.scale);
   flag(method.levels, "--levels");
   value(clip.start > 0, "--start", clip.start);
   value(clip.end.has_value(), "--end", clip.end.value_or(0));

@@ -199,7 +199,7 @@ std::vector<Spot> DetectionTask::recall_mistakes(std::int64_t number, Random& ra
   for (int i = 0; kept > 0 && i < kRecalledCollages; ++i) {
     const std::vector<Spot>& some =
         mistakes_[(earlier - 1 - random.below(kept)) % kRememberedCollages];
-    spots.insert(spots.end(), some.begin(), some.end());
+    spots.append_range(some);
   }
   return spots;
 }

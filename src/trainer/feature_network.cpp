@@ -10,7 +10,7 @@
 namespace facesr {
 namespace {
 
-constexpr int kResNetStages = 3;
+constexpr int kResNetStages = 2;
 
 [[noreturn]] void refuse_features() {
   fail(ErrorCode::bad_model, "this is not a safetensors file of ResNet-18 in single precision");

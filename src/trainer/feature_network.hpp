@@ -7,7 +7,8 @@
 
 namespace facesr {
 
-/// The first three stages of a trained ResNet-18, whose features tell textures apart as eyes do.
+/// The first two stages of a trained ResNet-18, whose features tell textures apart as eyes do. The
+/// gradients of later ones are mostly noise.
 class FeatureNetwork {
  public:
   /// From a safetensors file with torchvision's names.

@@ -23,7 +23,7 @@ FusionTask::FusionTask(std::span<const TrainingFace> pictures, const ModelInfo& 
 
 std::vector<Graph> FusionTask::graphs() const {
   std::vector<Graph> all = RestorationTask::graphs();
-  std::ranges::move(fusion_design::weighers(), std::back_inserter(all));
+  all.append_range(fusion_design::weighers());
   return all;
 }
 

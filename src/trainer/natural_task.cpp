@@ -18,6 +18,7 @@ constexpr float kViewedWidth = 128;
 constexpr double kLeastVariance = 4;
 /// Detail is coarse if it outlasts shrinking by this much.
 constexpr int kCoarseCell = 4;
+constexpr double kGridWeight = 15;
 /// The critic is believed more and more over this first share of a run.
 constexpr double kCriticsApprenticeship = 0.05;
 
@@ -46,6 +47,27 @@ Graph design_critic(bool with_features) {
 /// Scaled to a root mean square of 1 in each picture.
 Tensor direction_of(const Tensor& gradient) {
   return gradient * (gradient.square().mean({1, 2, 3}, true) + 1e-30).rsqrt();
+}
+
+/// Scaled to a length of 1 at each pixel.
+Tensor unit_features(const Tensor& features) {
+  const Tensor values = features.to(torch::kFloat);
+  return values * (values.square().sum(1, true) + 1e-6).rsqrt();
+}
+
+Tensor finest_octave(const Tensor& pictures) {
+  return pictures - torch::avg_pool2d(pictures, 3, 1, 1, false, false);
+}
+
+/// The power of what repeats on a network's grid. That is the easiest texture for it to make.
+Tensor grid_power(const Tensor& pictures, int scale) {
+  const std::int64_t side = pictures.size(3);
+  const std::int64_t period = std::min<std::int64_t>(2 * std::max(scale, 4), side / 2);
+  const Tensor finest = finest_octave(pictures);
+  const auto from = [&](std::int64_t corner) {
+    return finest.narrow(2, corner, side - period).narrow(3, corner, side - period);
+  };
+  return (from(0) * from(period)).mean().relu();
 }
 
 }  // namespace
@@ -80,8 +102,8 @@ NaturalTask::NaturalTask(std::span<const TrainingFace> pictures, const ModelInfo
 }
 
 NaturalTask::Look NaturalTask::look_at(const TorchNetwork& network, const Tensor& pictures) const {
-  const Tensor finest = pictures - torch::avg_pool2d(pictures, 3, 1, 1, false, false);
-  std::vector inputs{torch::cat({(pictures - kMidGrey) / kInputUnit, finest / 4}, 1)};
+  std::vector inputs{
+      torch::cat({(pictures - kMidGrey) / kInputUnit, finest_octave(pictures) / 4}, 1)};
   Look look;
   if (features_) {
     look.features = (*features_)(pictures);
@@ -111,10 +133,9 @@ NaturalTask::Pull NaturalTask::pull_on(const TorchNetwork& network, const Tensor
                     direction(fake.distance_from(1));
   if (features_) {
     Tensor distance = torch::zeros({}, made.device());
-    for (std::size_t i = 0; i < real.features.size(); ++i) {
-      const Tensor difference = (fake.features[i] - real.features[i]).abs().mean(torch::kFloat);
-      distance = distance + difference / (real.features[i].mean(torch::kFloat) + 1e-6);
-    }
+    for (std::size_t i = 0; i < real.features.size(); ++i)
+      distance = distance -
+                 (unit_features(fake.features[i]) * unit_features(real.features[i])).sum(1).mean();
     gradient += direction(distance);
   }
   return {gradient, fake.distance_from(-1) + real.distance_from(1)};
@@ -130,7 +151,7 @@ Tensor NaturalTask::leash(const Tensor& departure, const Tensor& variance) const
   const Tensor fine = size_of(departure) / variance;
   const Tensor coarse = size_of(torch::avg_pool2d(departure, kCoarseCell)) /
                         (kCoarseShare * variance).clamp_max(kCoarseLimit);
-  return (4 * (fine - freedom_).relu().square() + 0.05 * fine + 0.03 * (coarse - 1).relu()).mean();
+  return (4 * (fine - freedom_).relu().square() + 0.01 * fine + 0.03 * (coarse - 1).relu()).mean();
 }
 
 Tensor NaturalTask::loss(const TorchNetwork& network, const Route& route, const Examples& examples,
@@ -149,7 +170,9 @@ Tensor NaturalTask::loss(const TorchNetwork& network, const Route& route, const 
     sum = sum.add(leash(departure, variance), own ? 1 : kSideExitWeight);
     if (!own) continue;
     const auto [gradient, critics_loss] = pull_on(network, exits[i], truth, progress, random);
-    sum = sum + ((departure * gradient).mean({1, 2, 3}) * variance.rsqrt()).mean() + critics_loss;
+    const Tensor relative = departure * variance.rsqrt().view({-1, 1, 1, 1});
+    sum = sum + (relative * gradient).mean() + kGridWeight * grid_power(relative, route.scale()) +
+          critics_loss;
   }
   return sum;
 }

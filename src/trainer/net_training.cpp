@@ -25,7 +25,7 @@ constexpr int kStepsBetweenChecks = 50;
 
 std::vector<Graph> with_aids(const Task& task) {
   std::vector<Graph> graphs = task.graphs();
-  std::ranges::move(task.aids(), std::back_inserter(graphs));
+  graphs.append_range(task.aids());
   return graphs;
 }
 
@@ -40,7 +40,8 @@ class Run {
         supply_(task, training.seed, training.settings.integer("repeats"),
                 on_cpu_ ? 0 : workers.threads()),
         network_(with_aids(task), training_device()),
-        optimiser_(network_.parameters()) {
+        finished_(task.graphs(), torch::kCPU),
+        optimiser_(network_.parameters(), finished_.parameters().size()) {
     for (const auto& parameter : network_.parameters()) {
       values_.push_back(parameter.value);
       accumulators_.push_back(torch::autograd::impl::grad_accumulator(parameter.value));
@@ -74,9 +75,8 @@ class Run {
     workers_.report("training", 1);
     ModelFile all(training_.info), model(training_.info);
     network_.store(all, Precision::single);
-    TorchNetwork finished(task_.graphs(), torch::kCPU);
-    finished.load(all);
-    finished.store(model, Precision::half);
+    finished_.load(all);
+    finished_.store(model, Precision::half);
     return model;
   }
 
@@ -143,6 +143,8 @@ class Run {
   Workers drivers_;
   Supply supply_;
   TorchNetwork network_;
+  /// It has no aids.
+  TorchNetwork finished_;
   Optimiser optimiser_;
   std::vector<torch::Tensor> values_;
   /// libtorch makes these on demand and looks them up without a lock. Holding them for the whole

@@ -8,6 +8,7 @@ namespace {
 constexpr double kMuonMomentum = 0.95;
 constexpr double kWeightDecay = 0.02;
 constexpr double kAdamRateShare = 0.15;
+constexpr double kAidsPace = 4;
 constexpr double kAdamMomentum = 0.9;
 constexpr double kAdamVarianceMemory = 0.99;
 
@@ -38,15 +39,18 @@ struct Optimiser::Group {
   std::vector<torch::Tensor> values, gradients, momenta, variances, counts;
 };
 
-Optimiser::Optimiser(const std::vector<TorchNetwork::Parameter>& parameters) {
-  std::map<std::vector<std::int64_t>, std::vector<int>> by_shape;
+Optimiser::Optimiser(const std::vector<TorchNetwork::Parameter>& parameters, std::size_t first_aid)
+    : first_aid_(static_cast<int>(first_aid)) {
+  using Shape = std::vector<std::int64_t>;
+  std::map<std::pair<bool, Shape>, std::vector<int>> by_kind;
   for (const TorchNetwork::Parameter& parameter : parameters) {
-    by_shape[parameter.hidden ? parameter.value.sizes().vec() : std::vector<std::int64_t>()]
-        .push_back(static_cast<int>(states_.size()));
+    const auto index = static_cast<int>(states_.size());
+    by_kind[{index < first_aid_, parameter.hidden ? parameter.value.sizes().vec() : Shape()}]
+        .push_back(index);
     const torch::Tensor zeros = torch::zeros_like(parameter.value);
     states_.push_back({parameter, zeros, zeros.clone(), torch::zeros({1})});
   }
-  for (auto& [shape, members] : by_shape) groups_.push_back(std::move(members));
+  for (auto& [kind, members] : by_kind) groups_.push_back(std::move(members));
 }
 
 void Optimiser::step(std::span<const Gradients> parts, double rate, const Workers& workers) {
@@ -67,7 +71,9 @@ void Optimiser::step(std::span<const Gradients> parts, double rate, const Worker
       group.counts.push_back(state.count);
     }
     if (group.values.empty()) return;
-    (states_[groups_[index][0]].parameter.hidden ? step_by_muon : step_by_adam)(group, rate);
+    const int first = groups_[index][0];
+    const auto move = states_[first].parameter.hidden ? step_by_muon : step_by_adam;
+    move(group, first < first_aid_ ? rate : kAidsPace * rate);
   });
 }
 

@@ -11,7 +11,8 @@ class Optimiser {
   /// One for each parameter; undefined for those that played no part.
   using Gradients = std::vector<torch::Tensor>;
 
-  explicit Optimiser(const std::vector<TorchNetwork::Parameter>& parameters);
+  /// Those from `first_aid` on belong to aids, which start from nothing and must keep up.
+  Optimiser(const std::vector<TorchNetwork::Parameter>& parameters, std::size_t first_aid);
 
   /// Moves against the sum of the `parts`. `rate` is Muon's.
   void step(std::span<const Gradients> parts, double rate, const Workers& workers);
@@ -34,6 +35,7 @@ class Optimiser {
   static void step_by_adam(const Group& group, double rate);
 
   std::vector<State> states_;
+  int first_aid_;
   /// The parameters that move together, since a GPU takes as long over one as over many: hidden
   /// weights of one shape, or all the rest.
   std::vector<std::vector<int>> groups_;

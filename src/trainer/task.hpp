@@ -19,7 +19,7 @@ class Task {
 
   /// Between them they have every layer.
   virtual std::vector<Graph> graphs() const = 0;
-  /// Graphs that learn too, but are left out of the finished model.
+  /// Graphs that learn too, and faster, but are left out of the finished model.
   virtual std::vector<Graph> aids() const { return {}; }
 
   /// Makes the examples for one part of a step. Draws are numbered through the whole run, and

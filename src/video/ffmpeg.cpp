@@ -40,7 +40,7 @@ std::string describe(int status) {
   constexpr std::array kVague{AVERROR(EINVAL),      AVERROR(EPERM),       AVERROR_INVALIDDATA,
                               AVERROR_EXPERIMENTAL, AVERROR_PATCHWELCOME, AVERROR_EXTERNAL,
                               AVERROR_UNKNOWN};
-  if (std::ranges::count(kVague, status) > 0)
+  if (std::ranges::contains(kVague, status))
     return logged.empty() ? "the data is not as its format demands" : logged;
   if (status == AVERROR_EOF) return "it is cut short";
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};

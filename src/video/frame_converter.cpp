@@ -89,7 +89,7 @@ void FrameConverter::push(DecodedFrame& frame) {
   if (kind != kind_) {
     const std::string resized = fmt::format(
         "its frames change size, and all were fitted into {}x{}", canvas_.width, canvas_.height);
-    if (upright_size(frame) != canvas_ && std::ranges::count(notes_, resized) == 0)
+    if (upright_size(frame) != canvas_ && !std::ranges::contains(notes_, resized))
       notes_.push_back(resized);
     flush();
     filters_.emplace(pixels, AVRational{1, 1}, chain_for(kind));

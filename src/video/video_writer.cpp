@@ -1,6 +1,7 @@
 #include "video/video_writer.hpp"
 
 #include "base/fail.hpp"
+#include "io/metadata.hpp"
 #include "video/stamp.hpp"
 
 namespace facesr {
@@ -17,6 +18,15 @@ std::vector<std::string> notes_on_side_data(const VideoReader& source) {
   if (!av::side_data(source.stream(), AV_PKT_DATA_DOVI_CONF).empty())
     notes.emplace_back("its Dolby Vision data was left out");
   return notes;
+}
+
+/// MP4 and its kin hold XMP in a box of its own, which may come last.
+void add_xmp_box(AVIOContext& file, std::string_view xmp) {
+  const std::string box = fmt::format(
+      "uuid{}{}", "\xBE\x7A\xCF\xCB\x97\xA9\x42\xE8\x9C\x71\x99\x94\x91\xE3\xAF\xAC", xmp);
+  avio_wb32(&file, 4 + box.size());
+  avio_write(&file, reinterpret_cast<const unsigned char*>(box.data()),
+             static_cast<int>(box.size()));
 }
 
 }  // namespace
@@ -67,6 +77,8 @@ void VideoWriter::write_header() {
   std::string comment = unsealed_comment(output_.provisional_stamp);
   if (!tags_.comment().empty()) comment += '\n' + tags_.comment();
   av_dict_set(&container_->metadata, "comment", comment.c_str(), 0);
+  if (output_.synthesised)
+    av_dict_set(&container_->metadata, "digital_source_type", kSynthesisedSource, 0);
   av::check_write(
       avio_open(&container_->pb, ("file:" + descriptor_path()).c_str(), AVIO_FLAG_WRITE));
 
@@ -93,9 +105,7 @@ std::vector<std::string> VideoWriter::notes_on_tags() const {
 
 std::vector<std::string> VideoWriter::finish() {
   std::vector<std::string> notes = source_.notes();
-  const auto add = [&](const std::vector<std::string>& more) {
-    notes.insert(notes.end(), more.begin(), more.end());
-  };
+  const auto add = [&](const std::vector<std::string>& more) { notes.append_range(more); };
   add(video_.finish());
   add(others_.finish());
   add(notes_on_side_data(source_));
@@ -104,6 +114,10 @@ std::vector<std::string> VideoWriter::finish() {
   const AVOutputFormat& format = *container_->oformat;
   if (av::is_any_of(format, "gif"))
     add_gif_comment(*container_->pb, unsealed_comment(output_.provisional_stamp));
+  if (output_.synthesised && av::is_any_of(format, "mp4,mov"))
+    add_xmp_box(*container_->pb, marked_as_synthesised(""));
+  if (output_.synthesised && !av::is_any_of(format, "mp4,mov,matroska,webm"))
+    notes.emplace_back(kUnmarkedSynthesis);
   const std::string stamp = output_.stamp();
   restamp(descriptor_path(), *container_->pb, output_.provisional_stamp, stamp);
   if (source_.damage().empty()) seal(descriptor_path(), *container_->pb, stamp);

@@ -73,7 +73,7 @@ export class ClipView {
       this.#item.track();
       this.#goTo(byId("position").valueAsNumber);
     }
-    if (name === "deinterlace" || name === "levels") this.fusion.again();
+    if (["deinterlace", "levels", "scale"].includes(name)) this.fusion.again();
   }
 
   update() {

@@ -33,10 +33,10 @@ export class FusionView {
 
   fuse(frame, box) {
     const item = this.#item;
-    const { levels, deinterlace } = item.settings;
+    const { scale, levels, deinterlace } = item.settings;
     for (const job of item.fusions) job.discard();
     item.fusions = WAYS.map(({ options }) =>
-      item.start({ command: "fuse", frame, boxes: [box], levels, deinterlace, ...options }),
+      item.start({ command: "fuse", frame, boxes: [box], scale, levels, deinterlace, ...options }),
     );
     item.fusions[1].ended.then(() => item === this.#item && showCommand(item.fusions[1].now.command));
     this.update();

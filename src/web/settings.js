@@ -56,7 +56,9 @@ export class SettingsPanel {
     const { width, height } = this.#item.file;
     const change = scale === 1 ? ", restored at its own size" : ` becomes ${width * scale} × ${height * scale}`;
     byId("size").textContent = `${width} × ${height}${change}`;
-    byId("method-summary").textContent = this.methods.find(({ name }) => name === method).summary;
+    const { summary, synthesises } = this.methods.find(({ name }) => name === method);
+    byId("method-summary").textContent = summary;
+    byId("synthesised").hidden = !synthesises;
     byId("strength-shown").textContent = `${this.fields.strength.value}%`;
   }
 }

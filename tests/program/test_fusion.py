@@ -53,6 +53,17 @@ def test_threads_change_nothing(prior):
     assert (one == three).all()
 
 
+@pytest.mark.parametrize("prior", [True, False])
+@pytest.mark.parametrize("scale", [1, 2, 3, 8])
+def test_every_scale_gains_in_colour_too(prior, scale):
+    fuse, frames = facesr.Fuser(prior, scale=scale), film()
+    truth = np.asarray(sharp().resize((32 * scale,) * 2, Image.LANCZOS), float)
+    fused, single = (fuse(shot).image - truth for shot in (frames, frames[7:8]))
+    assert fused.std() < single.std()
+    if prior:
+        assert np.diff(fused).std() < np.diff(single).std()
+
+
 def test_a_fast_face_is_found_in_every_frame():
     scene = np.asarray(Image.open(ASTRONAUT).reduce(4))
     frames = [np.roll(scene, 7 * k, 1) + np.uint8(k % 2) for k in range(-2, 3)]

@@ -163,6 +163,16 @@ def test_a_face_is_added_by_keyboard_alone(page):
     expect(page.get_by_role("heading", name="3 faces")).to_be_visible()
 
 
+def test_natural_is_said_to_make_up_texture(page):
+    open_sample(page)
+    warning = page.get_by_text("is made up")
+    expect(warning).to_be_hidden()
+    page.get_by_label("Method").select_option("natural")
+    expect_command(page, "-m natural")
+    expect(warning).to_be_visible()
+    saves_what_its_command_writes(page, button(page, "Save picture"))
+
+
 def test_settings_change_the_result_and_outlast_a_reload(page, server):
     open_sample(page)
     page.get_by_role("radio", name="2").check()

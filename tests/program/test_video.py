@@ -159,4 +159,6 @@ def test_fuse_gives_exactly_the_box_and_says_when_frames_add_nothing():
     assert "added nothing" in record["notes"][0]
     assert [f["use"] for f in record["faces"][0]["fused_frames"]].count("duplicate") == 9
     assert "--overwrite" in refusal(*words, "-o", "face.png")
+    run(*words, "-s", 3, "-o", "smaller.png")
+    assert pixels("smaller.png").shape == (120, 90, 3)
     assert "no frame 10" in refusal("fuse", "in.mkv", "--frame", 10, "-o", "faces")

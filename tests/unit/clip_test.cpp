@@ -3,6 +3,7 @@
 #include "face/best_views.hpp"
 #include "face/boxes.hpp"
 #include "fixtures.hpp"
+#include "image/damage.hpp"
 #include "pipeline/clip_painter.hpp"
 #include "pipeline/frame_changes.hpp"
 
@@ -102,7 +103,8 @@ TEST(Cover, HoldsEveryAreaAndCostsNoMoreThanTheWhole) {
 
 TEST(ClipPainter, ComputesOnlyAroundAChangeAndGivesWhatComputingAllDoes) {
   for (const int scale : {1, 3, 4}) {
-    const Engine engine({.scale = scale});
+    // A model that is given is run on each frame alone.
+    const Engine engine({.model = Model::bundled("net"), .scale = scale});
     const Request request{.boxes = {{28, 16, 23, 28}}};
     ClipPainter painter(engine, request);
     Planes scene = fixed_scene();
@@ -147,6 +149,56 @@ TEST(ClipUpscaler, AFaintFigureInNoiseKeepsMovingAndWithinTheBound) {
     EXPECT_NEAR(part(change, figure(i) * 4).mean(), 1, 0.25);
     EXPECT_NEAR(part(change, figure(i - 1) * 4).mean(), -1, 0.25);
   }
+}
+
+TEST(SteadyFaces, AStillFaceInNoiseFlickersLessThanBicubic) {
+  const Planes scene = read_planes(sample("tiny.png").view().crop({16, 4, 48, 56}));
+  Random random(1);
+  std::vector<Image> frames;
+  for (int i = 0; i < 10; ++i) {
+    Planes noisy = scene;
+    damage::add_noise(noisy, {.sigma = 3}, random);
+    frames.push_back(to_image(noisy));
+  }
+  const Rect face{12, 12, 23, 28};
+  const auto flicker = [&](const char* method) {
+    const auto results = enlarged_clip(frames, {.method = method}, {.boxes = {as_box(face)}});
+    const auto shown = [&](int i) {
+      return luma(read_planes(results[i].image.view().crop(face * 4)));
+    };
+    float sum = 0;
+    for (int i = 5; i < 10; ++i) sum += (shown(i) - shown(i - 1)).square().mean();
+    return std::sqrt(sum);
+  };
+  EXPECT_LT(flicker("net"), 0.7 * flicker("bicubic"));
+  EXPECT_LT(flicker("natural"), flicker("bicubic"));
+}
+
+TEST(SteadyFaces, NothingOfOneShotShowsInTheNext) {
+  const Image tiny = sample("tiny.png");
+  std::vector<Image> frames;
+  for (int i = 0; i < 4; ++i) frames.emplace_back(tiny.view().crop({16 + i, 4, 56, 64}));
+  frames.emplace_back(tiny.view().crop({84, 4, 56, 64}));
+  for (const Request& request : {Request{}, Request{.boxes = {{12, 12, 23, 28}}}}) {
+    EXPECT_EQ(largest_difference(enlarged_clip(frames, {}, request).back().image,
+                                 enlarged(frames.back(), {}, request)),
+              0);
+  }
+}
+
+TEST(SteadyFaces, AFaceThatHasNotChangedStaysAsItWasWhenItsSurroundingsDo) {
+  std::vector<Image> frames{to_image(walker_at(9)), to_image(walker_at(10))};
+  Planes noisy = walker_at(10);
+  Random random(1);
+  damage::add_noise(noisy, {.sigma = 3}, random);
+  frames.push_back(to_image(noisy));
+  for (Plane& plane : noisy) plane.middleCols(64, 8) = 0;
+  frames.push_back(to_image(noisy));
+  const Rect face{22, 16, 23, 28};
+  const auto results = enlarged_clip(frames, {}, {.boxes = {as_box(face)}});
+  EXPECT_EQ(largest_difference(results[2].image.view().crop(face * 4),
+                               results[3].image.view().crop(face * 4)),
+            0);
 }
 
 TEST(ClipUpscaler, GivesEveryFrameInOrderWhateverTheThreads) {

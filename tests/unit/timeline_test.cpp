@@ -47,7 +47,7 @@ std::vector<Stored> joined_recording(Random& random) {
     std::ranges::stable_sort(packets, {}, [&](const Stored& packet) {
       return packet.frame ? packet.truth : packet.truth + skew;
     });
-    stored.insert(stored.end(), packets.begin(), packets.end());
+    stored.append_range(packets);
     offset += random.chance(0.3F)   ? begin - now
               : random.chance(0.5F) ? -time_between(random, 2s, 10h)
                                     : time_between(random, kLongestGap + 1s, 10h);

@@ -19,7 +19,7 @@ bool has_brand(std::string_view start, std::initializer_list<std::string_view> w
   if (slice(start, 4, 4) != "ftyp") return false;
   for (std::string_view brands = box_at(start, {"ftyp"}); !brands.empty();
        brands = slice(brands, 4)) {
-    if (std::ranges::count(wanted, brands.substr(0, 4)) > 0) return true;
+    if (std::ranges::contains(wanted, brands.substr(0, 4))) return true;
   }
   return false;
 }
@@ -48,7 +48,7 @@ std::vector<HeifPage> pages_of(const HeifFile& file) {
   std::vector<HeifPage> pages;
   int counted = 0;
   for (const auto& [id, item] : file.items) {
-    if (item.hidden || std::ranges::count(kPictureTypes, item.type) == 0 ||
+    if (item.hidden || !std::ranges::contains(kPictureTypes, item.type) ||
         item.references.contains("thmb") || item.references.contains("auxl")) {
       continue;
     }

@@ -258,7 +258,7 @@ void write_webp(const ImageView& image, const Metadata& metadata, const Sink& si
         return survey;
       },
       [&](const auto& survey) {
-        predictors.insert(predictors.end(), survey.first.begin(), survey.first.end());
+        predictors.append_range(survey.first);
         counted.add(survey.second);
       });
 
