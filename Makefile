@@ -41,7 +41,7 @@ test: development
 
 lint: development
 	scripts/install-packages.sh lint
-	clang-format --dry-run --Werror $(SOURCES)
+	clang-format-22 --dry-run --Werror $(SOURCES)
 	NODE_PATH=/usr/share/nodejs eslint --format unix src/web
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
@@ -49,7 +49,7 @@ lint: development
 	$(PYTHON) scripts/tidy.py $(BUILD)
 
 format:
-	clang-format -i $(SOURCES)
+	clang-format-22 -i $(SOURCES)
 	$(VENV)/bin/ruff format
 
 check-packages: development

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Installs whichever Debian 12 packages are missing from the named groups.
+# Installs whichever Debian 12 packages are missing from the named groups. GCC 16 and CMake 4.4
+# are newer than Debian 12's, and must be there already.
 set -euo pipefail
 
 declare -A groups=(
-  [library]="g++ make cmake pkg-config ca-certificates libeigen3-dev libfmt-dev libhwy-dev
+  [library]="make pkg-config ca-certificates libeigen3-dev libfmt-dev libhwy-dev
     nlohmann-json3-dev libssl-dev libturbojpeg0-dev libwebp-dev libdnnl-dev libopencv-core-dev
     libopencv-imgproc-dev libopencv-dnn-dev"
   [video]="libavformat-dev libavcodec-dev libavfilter-dev"
@@ -11,8 +12,8 @@ declare -A groups=(
   [demo]="libvips-tools"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev python3-dev python3-venv ffmpeg
     libimage-exiftool-perl chromium curl desktop-file-utils dpkg-dev file git time"
-  [lint]="clang-format clang-tidy libomp-dev eslint"
-  [sanitize]="clang libclang-rt-dev libomp-dev"
+  [lint]="clang-format-22 clang-tidy-22 libomp-22-dev eslint"
+  [sanitize]="clang-22 libclang-rt-22-dev libomp-22-dev"
 )
 groups[build]="${groups[library]} libvips-dev libcli11-dev libexif-dev libtiff-dev libisal-dev
   liblcms2-dev libjpeg-dev libpugixml-dev zlib1g-dev libcpp-httplib-dev libarchive-dev"

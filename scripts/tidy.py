@@ -47,7 +47,7 @@ def units_of(build: Path) -> list[tuple[Path, list[str]]]:
 
 def is_clean(unit: tuple[Path, list[str]]) -> bool:
     source, flags = unit
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+    command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
     command += [f"--header-filter=^{re.escape(str(ROOT))}/[^b]|/bench/", str(source), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     print(result.stdout, result.stderr if result.returncode else "", sep="", end="", flush=True)
