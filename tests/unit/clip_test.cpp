@@ -187,7 +187,8 @@ TEST(SteadyFaces, NothingOfOneShotShowsInTheNext) {
 }
 
 TEST(SteadyFaces, AFaceThatHasNotChangedStaysAsItWasWhenItsSurroundingsDo) {
-  std::vector<Image> frames{to_image(walker_at(9)), to_image(walker_at(10))};
+  std::vector<Image> frames;
+  for (const int x : {9, 10}) frames.push_back(to_image(walker_at(x)));
   Planes noisy = walker_at(10);
   Random random(1);
   damage::add_noise(noisy, {.sigma = 3}, random);
