@@ -17,8 +17,8 @@ net=$here/net.safetensors
 case $name in
   net) recipe="--blocks 5 --deep-blocks 5 --batch 1536 --parts 4 --repeats 4 --steps 15000 --rate 0.006" ;;
   net-fast) recipe="--batch 768 --parts 3 --repeats 6 --steps 20000 --rate 0.008" ;;
-  natural) recipe="--batch 12 --parts 2 --steps 6500 --rate 0.0015" ;;
-  fusion) recipe="--batch 24 --parts 2 --repeats 3 --steps 10000 --rate 0.002" ;;
+  natural) recipe="--max-faces 11000 --batch 10 --parts 2 --steps 4000 --rate 0.0015" ;;
+  fusion) recipe="--max-faces 11000 --batch 24 --parts 2 --repeats 4 --steps 6500 --rate 0.002" ;;
   detector) recipe="--batch 64 --parts 1 --repeats 2 --steps 20000 --rate 0.004" ;;
   cascade) recipe="--max-faces 12000 --stages 4 --region 12 --anchors 28" ;;
   patch-pairs) recipe="--max-faces 8000" ;;
