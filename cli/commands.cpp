@@ -21,6 +21,7 @@ void occupy_closed_streams() {
 
 void become(const Arguments& arguments, const char* program) {
   std::vector<char*> argv;
+  argv.reserve(arguments.words.size() + 1);
   for (const std::string& word : arguments.words) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
   ::execv(std::filesystem::read_symlink("/proc/self/exe").replace_filename(program).c_str(),

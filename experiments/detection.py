@@ -58,7 +58,7 @@ def wider(images: Path, labels: Path) -> None:
         matches = match(faces, boxes.astype(float))
         scores = {index: score for score, index in matches}
         false += [score for score, index in matches if index < 0]
-        for i in np.flatnonzero((boxes[:, 2] >= 10) & (invalid[:, 0] == 0)):
+        for i in np.flatnonzero((boxes[:, 2] >= 10) & (invalid[:, 0] == 0)).tolist():
             found.append((scores.get(i, 0), boxes[i, 2], not occluded[i, 0] and not posed[i, 0]))
 
     best, widths, plain = np.array(found).T

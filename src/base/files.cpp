@@ -75,7 +75,7 @@ AtomicFile::~AtomicFile() {
 }
 
 std::size_t AtomicFile::size() const {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) fail_to_write();
   return status.st_size;
 }
@@ -153,7 +153,7 @@ void write_file(const fs::path& path, std::string_view bytes, bool overwrite) {
 }
 
 void check_vacant(const fs::path& path, bool overwrite) {
-  struct stat status {};
+  struct stat status{};
   if (::lstat(path.c_str(), &status) != 0) return;
   if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) {
     fail(ErrorCode::file, "{} is {}, so no file can take its name", path.string(),

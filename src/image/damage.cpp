@@ -75,8 +75,9 @@ Plane motion_spread(float length, float angle, float bend) {
 
 void blur(Planes& planes, const Plane& spread) {
   for (Plane& plane : planes) {
-    const Plane sharp = plane;
-    cv::filter2D(as_mat(sharp), as_mat(plane), -1, as_mat(spread), {-1, -1}, 0, cv::BORDER_REFLECT);
+    Plane soft(plane.rows(), plane.cols());
+    cv::filter2D(as_mat(plane), as_mat(soft), -1, as_mat(spread), {-1, -1}, 0, cv::BORDER_REFLECT);
+    plane = std::move(soft);
   }
 }
 

@@ -55,7 +55,7 @@ class History {
 
  private:
   template <class Damage, class... Arguments>
-  void add(Damage damage, Arguments... arguments) {
+  void add(Damage damage, const Arguments&... arguments) {
     result_.clean = false;
     result_.stages.emplace_back([=](Shot& shot) {
       if constexpr (std::is_invocable_v<Damage, Planes&, Arguments..., Random&>) {

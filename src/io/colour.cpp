@@ -71,7 +71,7 @@ Profile grey_profile(const ToneCurve& curve) {
 Primaries primaries_numbered(int code) {
   constexpr Chromaticity kIlluminantC{0.310, 0.316};
   switch (code) {
-    // clang-format off
+      // clang-format off
     case 4:  return {{0.670, 0.330}, {0.210, 0.710}, {0.140, 0.080}, kIlluminantC};    // NTSC 1953
     case 5:  return {{0.640, 0.330}, {0.290, 0.600}, {0.150, 0.060}, kD65};            // PAL
     case 6:
@@ -93,7 +93,7 @@ ToneCurve curve_numbered(int code) {
     return [=](double sample) { return sample > 0 ? std::pow(10, decades * (sample - 1)) : 0; };
   };
   switch (code) {
-    // clang-format off
+      // clang-format off
     case 4:  return power_curve(2.2);
     case 5:  return power_curve(2.8);
     case 8:  return power_curve(1);

@@ -1,5 +1,7 @@
 #include "jobs/fusion_job.hpp"
 
+#include <ranges>
+
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "base/sha256.hpp"
@@ -177,8 +179,8 @@ class FusionRun {
   }
 
   void fuse(const Shot& shot, Json& face, const fs::path& path, bool wanted) {
-    std::vector<ImageView> frames;
-    for (const Shot::Take& take : shot.takes) frames.push_back(take.image);
+    const std::vector<ImageView> frames(std::from_range,
+                                        shot.takes | std::views::transform(&Shot::Take::image));
     const Shot::Take& reference = shot.takes[shot.reference];
     const Rect within = relative_to(reference.crop, shot.area);
     const Fusion fusion =

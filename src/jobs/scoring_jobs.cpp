@@ -143,6 +143,7 @@ class Evaluation {
 
   std::vector<Comparison> run(const Workers& workers) {
     std::vector<Comparison> comparisons;
+    comparisons.reserve(degradations_.size());
     for (const std::string& degradation : degradations_)
       comparisons.push_back(compare(degradation, workers));
     if (!job_.report.empty()) {

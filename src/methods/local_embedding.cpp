@@ -18,7 +18,7 @@ namespace {
 void store_patches(const Training& training) {
   const PatchGrid grid(training.low_frame(), patch_shape(training.settings));
   const std::vector<Pair> pairs = training.pairs.on_frame(1);
-  const auto by_position = [&](Plane Pair::*plane, int scale) {
+  const auto by_position = [&](Plane Pair::* plane, int scale) {
     Matrix patches(grid.count() * pairs.size(), grid.shape().area() * scale * scale);
     float* out = patches.data();
     for (int position = 0; position < grid.count(); ++position) {

@@ -222,6 +222,7 @@ void Program::add_primitive(const dnnl::primitive& primitive,
 
 std::vector<float*> Program::inputs() const {
   std::vector<float*> inputs;
+  inputs.reserve(staging_slots_.size());
   for (const int slot : staging_slots_) inputs.push_back(workspace_->floats(slot));
   return inputs;
 }

@@ -64,8 +64,7 @@ HWY_INLINE void multiply_block(Factor left, Factor right, std::ptrdiff_t terms, 
   [&]<int... kIndex>(std::integer_sequence<int, kIndex...> indices) HWY_ATTR {
     sum_products<kVectors>(left, right, terms, soon, write, indices,
                            (static_cast<void>(kIndex), hn::Zero(Wide()))...);
-  }
-  (std::make_integer_sequence<int, kRows * kVectors>());
+  }(std::make_integer_sequence<int, kRows * kVectors>());
 }
 
 /// Calls visit(first column, vectors) for blocks that cover whole panels. Vectors as wide as a

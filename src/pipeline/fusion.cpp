@@ -110,6 +110,7 @@ Fusion fuse_frames(const Fuser& fuser, std::span<const ImageView> frames,
                                   whole(frames[0].size()));
   const Rect window = intersect(grow(area, kSolvedMargin), searched);
   std::vector<ImageView> views;
+  views.reserve(frames.size());
   for (const ImageView& frame : frames) views.push_back(frame.crop(searched));
   const FrameStack stack(std::move(views), reference, relative_to(searched, window),
                          relative_to(searched, area), workers);

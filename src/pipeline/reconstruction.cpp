@@ -9,9 +9,9 @@ Evidence::Evidence(const std::vector<Observation>& observations, Size size, int 
     : camera_(Camera{.blur = blur}.response(size, scale)),
       camera_transposed_(camera_.transposed()) {
   for (const auto& [x, y, value, weight] : observations) {
-    if (!(x >= 0 && y >= 0 && x < static_cast<float>(size.width - 1) &&
-          y < static_cast<float>(size.height - 1)))
-      continue;
+    const bool inside = x >= 0 && y >= 0 && x < static_cast<float>(size.width - 1) &&
+                        y < static_cast<float>(size.height - 1);
+    if (!inside) continue;
     const float right = x - std::floor(x);
     const float down = y - std::floor(y);
     taps_.push_back(

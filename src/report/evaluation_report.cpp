@@ -16,7 +16,7 @@ double mean_of(const std::vector<double>& values) {
 }
 
 /// One line for each method, across the pictures.
-std::string plot(const Comparison& comparison, std::string_view title, double Score::*measure,
+std::string plot(const Comparison& comparison, std::string_view title, double Score::* measure,
                  int decimals) {
   constexpr std::array kColours{"#6b7280", "#2563eb", "#dc2626", "#16a34a",
                                 "#d97706", "#9333ea", "#0891b2", "#be185d"};

@@ -9,8 +9,9 @@
 namespace facesr::server {
 
 /// `then` runs once the body has gone out, or the client has gone.
-void send(httplib::Response& response, std::string bytes, std::string_view media_type,
-          const std::function<void()>& then = [] {});
+void send(
+    httplib::Response& response, std::string bytes, std::string_view media_type,
+    const std::function<void()>& then = [] {});
 void send(httplib::Response& response, Preview preview);
 void send_json(httplib::Response& response, const Json& json, Status status = Status::ok);
 void send_error(httplib::Response& response, const std::exception& error, const Storage& storage);

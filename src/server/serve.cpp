@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <future>
+#include <thread>
 
 #include "server/api.hpp"
 
@@ -22,7 +22,7 @@ sigset_t stopping_signals() {
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM}) sigaddset(&signals, number);
   // Under nohup, a hang-up is ignored.
-  struct sigaction hang_up {};
+  struct sigaction hang_up{};
   ::sigaction(SIGHUP, nullptr, &hang_up);
   if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
   return signals;
@@ -93,7 +93,7 @@ void serve(const ServeOptions& options, int threads, const VideoSupport* video,
   httplib::Server http;
   Guard guard(listen_on_loopback(http, options.port));
   add_routes(http, guard, desk, [] { ::kill(::getpid(), SIGTERM); });
-  const auto listener = std::async(std::launch::async, [&] { http.listen_after_bind(); });
+  const std::jthread listener([&] { http.listen_after_bind(); });
   while (!http.is_running()) std::this_thread::yield();
   events.ready(guard.address());
   if (!options.no_open) open_in_browser(guard.launch_address(), events);

@@ -30,9 +30,10 @@ std::string label_from(std::string_view name) {
 /// FFmpeg knows some raw streams only by their extension.
 std::string stored_name(const std::string& label) {
   const std::string extension = std::filesystem::path(label).extension();
-  const bool plain = extension.size() > 1 && extension.size() < 8 &&
-                     std::all_of(extension.begin() + 1, extension.end(),
-                                 [](char c) { return g_ascii_isalnum(c); });
+  const bool plain =
+      extension.size() > 1 && extension.size() < 8 &&
+      std::all_of(
+          extension.begin() + 1, extension.end(), [](char c) { return g_ascii_isalnum(c); });
   return plain ? "upload" + extension : "upload";
 }
 

@@ -84,7 +84,7 @@ void Tags::copy_chapters() {
     if (end <= start) continue;
     auto* copied = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
     int count = static_cast<int>(result_.nb_chapters);
-    av::check_write(av_dynarray_add_nofree(&result_.chapters, &count, copied));
+    av::check_write(av_dynarray_add_nofree(static_cast<void*>(&result_.chapters), &count, copied));
     result_.nb_chapters = count;
     *copied = {.id = count, .time_base = kMillisecond, .start = start, .end = end, .metadata = {}};
     copy(chapter->metadata, copied->metadata);

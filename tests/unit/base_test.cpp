@@ -161,18 +161,12 @@ TEST(Settings, ErrorsNameTheOptionItsValueAndTheRule) {
   const std::vector<OptionSpec> specs{{"patch", OptionSpec::Type::integer, "3", "", 1, 12}};
   EXPECT_EQ(Settings(specs, {}).integer("patch"), 3);
   for (const std::string value : {"13", "2.5", "3x", "", "nan"}) {
-    EXPECT_THAT(
-        [&] {
-          Settings(specs, {{"patch", value}});
-        },
-        fails_with(ErrorCode::invalid_argument,
-                   "patch is '" + value + "', but must be a whole number from 1 to 12"));
+    EXPECT_THAT([&] { Settings(specs, {{"patch", value}}); },
+                fails_with(ErrorCode::invalid_argument,
+                           "patch is '" + value + "', but must be a whole number from 1 to 12"));
   }
-  EXPECT_THAT(
-      [&] {
-        Settings(specs, {{"rounds", "2"}});
-      },
-      fails_with(ErrorCode::invalid_argument, "no option 'rounds'"));
+  EXPECT_THAT([&] { Settings(specs, {{"rounds", "2"}}); },
+              fails_with(ErrorCode::invalid_argument, "no option 'rounds'"));
 }
 
 TEST(Sha256, MatchesTheStandardsExample) {

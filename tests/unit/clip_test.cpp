@@ -177,8 +177,7 @@ TEST(SteadyFaces, AStillFaceInNoiseFlickersLessThanBicubic) {
 TEST(SteadyFaces, NothingOfOneShotShowsInTheNext) {
   const Image tiny = sample("tiny.png");
   std::vector<Image> frames;
-  for (int i = 0; i < 4; ++i) frames.emplace_back(tiny.view().crop({16 + i, 4, 56, 64}));
-  frames.emplace_back(tiny.view().crop({84, 4, 56, 64}));
+  for (const int x : {16, 17, 18, 19, 84}) frames.emplace_back(tiny.view().crop({x, 4, 56, 64}));
   for (const Request& request : {Request{}, Request{.boxes = {{12, 12, 23, 28}}}}) {
     EXPECT_EQ(largest_difference(enlarged_clip(frames, {}, request).back().image,
                                  enlarged(frames.back(), {}, request)),

@@ -67,21 +67,12 @@ TEST(Score, AKnownErrorGivesItsPsnrUnderEachProtocol) {
 
 TEST(ImageView, RefusesShapesThatAreNoPicture) {
   const std::uint8_t pixel = 0;
-  EXPECT_THAT(
-      [&] {
-        ImageView(&pixel, {0, 1}, 1);
-      },
-      fails_with(ErrorCode::invalid_argument, "0x1"));
-  EXPECT_THAT(
-      [&] {
-        ImageView(&pixel, {1, 1}, 5);
-      },
-      fails_with(ErrorCode::invalid_argument, "5 channels"));
-  EXPECT_THAT(
-      [&] {
-        ImageView(&pixel, {1, 1}, 1).crop({0, 0, 2, 1});
-      },
-      fails_with(ErrorCode::invalid_argument, "outside"));
+  EXPECT_THAT([&] { ImageView(&pixel, {0, 1}, 1); },
+              fails_with(ErrorCode::invalid_argument, "0x1"));
+  EXPECT_THAT([&] { ImageView(&pixel, {1, 1}, 5); },
+              fails_with(ErrorCode::invalid_argument, "5 channels"));
+  EXPECT_THAT([&] { ImageView(&pixel, {1, 1}, 1).crop({0, 0, 2, 1}); },
+              fails_with(ErrorCode::invalid_argument, "outside"));
 }
 
 }  // namespace facesr

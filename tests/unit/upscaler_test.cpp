@@ -149,16 +149,10 @@ TEST(Upscaler, BadRequestsNameTheirFault) {
   EXPECT_THAT([] { Upscaler({.method = "lcr"}); }, invalid("facesr train PHOTOS -m lcr"));
   EXPECT_THAT([&] { Upscaler()(low, {.boxes = {{500, 0, 10, 10}}}); }, invalid("covers none"));
   const float too_bright = 255;
-  EXPECT_THAT(
-      [&] {
-        Upscaler()(ImageView(&too_bright, {1, 1}, 1, Depth::float32));
-      },
-      invalid("from 0 to 1"));
-  EXPECT_THAT(
-      [&] {
-        Upscaler()(ImageView(low.data(), {30'000, 30'000}, 1, Depth::uint8, {}));
-      },
-      fails_with(ErrorCode::too_large, "500 megapixels"));
+  EXPECT_THAT([&] { Upscaler()(ImageView(&too_bright, {1, 1}, 1, Depth::float32)); },
+              invalid("from 0 to 1"));
+  EXPECT_THAT([&] { Upscaler()(ImageView(low.data(), {30'000, 30'000}, 1, Depth::uint8, {})); },
+              fails_with(ErrorCode::too_large, "500 megapixels"));
   EXPECT_THAT(
       [&] { Upscaler()(low, {.progress = [](std::string_view, double) { return false; }}); },
       fails_with(ErrorCode::cancelled, ""));

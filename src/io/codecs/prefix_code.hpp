@@ -13,7 +13,8 @@ class BitWriter {
   /// Up to 32 bits.
   void put(std::uint32_t bits, int count) {
     pending_ |= std::uint64_t{bits} << pending_count_;
-    if ((pending_count_ += count) < 32) return;
+    pending_count_ += count;
+    if (pending_count_ < 32) return;
     words_.push_back(static_cast<std::uint32_t>(pending_));
     pending_ >>= 32;
     pending_count_ -= 32;

@@ -105,7 +105,8 @@ void write_tiff(const ImageView& image, const Metadata& metadata, const Sink& si
       workers, [&](int top, int bottom) { return tiff_strip(image, top, bottom); },
       [&](const std::string& strip) {
         lengths.push_back(strip.size());
-        if ((total += strip.size()) <= kHeldStripBytes) held.push_back(strip);
+        total += strip.size();
+        if (total <= kHeldStripBytes) held.push_back(strip);
       });
 
   const auto [before, after] = around_strips(tags_for(image, metadata, strips.rows()), lengths);

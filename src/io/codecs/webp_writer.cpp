@@ -65,7 +65,7 @@ void code_pixels(std::span<const WebpPixel> pixels, Coder&& coder) {
     if (run < kShortestRun) continue;
     // A length is coded by its two highest bits, and the others follow as they are.
     const std::size_t value = run - 1;
-    const int extra = static_cast<int>(std::bit_width(value)) - 2;
+    const int extra = std::bit_width(value) - 2;
     coder.symbol(kGreen, 256 + 2 * extra + static_cast<int>(value >> extra));
     coder.extra(value & ((1U << extra) - 1), extra);
     coder.symbol(kDistance, kPreviousPixelDistance);
