@@ -14,7 +14,7 @@ SOURCES = $(shell find include src cli python tests bench examples models -name 
 export FACESR_BUILD := $(abspath $(BUILD))
 export PYTHONPATH := $(abspath $(BUILD))/python
 
-.PHONY: all demo development test lint format check-packages bench deb clean
+.PHONY: all demo development test lint format check-packages bench deb wheel clean
 .NOTPARALLEL:
 
 all:
@@ -61,6 +61,10 @@ bench: development
 
 deb: all
 	cd $(BUILD) && cpack
+
+wheel:
+	scripts/install-packages.sh library
+	scripts/wheel.sh . dist
 
 clean:
 	rm -rf $(BUILD)

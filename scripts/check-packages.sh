@@ -31,12 +31,16 @@ depends=$(dpkg-deb --field debs/facesr_*.deb Depends)
 
 echo "== The wheel, built from the last commit through a git URL"
 python3 -m venv venv
-venv/bin/pip wheel --quiet --disable-pip-version-check --no-deps "git+file://$source"
+"$source/scripts/wheel.sh" "git+file://$source" . 2>&1 | tail -3
+(($(stat --format %s facesr-*manylinux*.whl) < 70000000))
 venv/bin/pip install --quiet --disable-pip-version-check facesr-*.whl pillow
 venv/bin/python - <<'PYTHON'
 import facesr, numpy
 from PIL import Image
 result = facesr.Upscaler()(numpy.asarray(Image.open("photo.png")))
 assert (result.image == numpy.asarray(Image.open("installed.png"))).all()
+# It may use only the libraries that every Python needs.
+mapped = {line.split("/")[-1].split(".so")[0] for line in open("/proc/self/maps") if " /usr/lib/x" in line}
+assert not mapped & {"libX11", "libdnnl", "libgomp", "libopencv_core"}, mapped
 print(f"{len(result.faces)} faces, as the program gives them")
 PYTHON
