@@ -99,8 +99,8 @@ MethodSpec natural_method() {
   spec.synthesises = true;
   spec.options.insert(
       spec.options.end(),
-      {{"adversarial", number, "0.1", "The critic's weight, where the features' is 1", 0, 10},
-       {"freedom", number, "0.2", "The texture's power, as a share of net's error", 0, 10}});
+      {{"adversarial", number, "0.06", "The critic's weight, where the features' is 1", 0, 10},
+       {"freedom", number, "0.25", "The texture's power, as a share of net's error", 0, 10}});
   return spec;
 }
 

@@ -3,6 +3,8 @@
 #include <ATen/Context.h>
 #include <torch/types.h>
 
+#include "net/runtime.hpp"
+
 namespace facesr {
 
 /// A GPU, if libtorch has one.
@@ -18,6 +20,14 @@ inline torch::Tensor staging(at::IntArrayRef shape) {
 
 inline torch::Tensor sent(const torch::Tensor& staged) {
   return staged.to(training_device(), /*non_blocking=*/true);
+}
+
+/// A four-dimensional tensor in the quickest form for libtorch's convolutions, for networks that
+/// only judge another's work.
+inline torch::Tensor as_judged(const torch::Tensor& tensor) {
+  const bool halved = !tensor.is_cpu() || NetRuntime::uses_bfloat16();
+  return tensor.to(halved ? torch::kBFloat16 : torch::kFloat, false, false,
+                   torch::MemoryFormat::ChannelsLast);
 }
 
 }  // namespace facesr

@@ -5,7 +5,6 @@
 
 #include "base/fail.hpp"
 #include "trainer/device.hpp"
-#include "trainer/torch_network.hpp"
 
 namespace facesr {
 namespace {
@@ -55,9 +54,9 @@ FeatureNetwork::FeatureNetwork(std::string_view file) try
     const auto of_norm = [&](const char* part) { return arrays.get(norm + part, {outputs}); };
     const torch::Tensor gain = of_norm(".weight") / (of_norm(".running_var") + 1e-5).sqrt();
     const torch::Tensor weight = arrays.get(name + ".weight", {outputs, inputs, kernel, kernel});
-    layers_[name] = {
-        as_worked_on(weight * gain.view({-1, 1, 1, 1}), torch::MemoryFormat::ChannelsLast),
-        as_worked_on(of_norm(".bias") - gain * of_norm(".running_mean"))};
+    const torch::Tensor folded = as_judged(weight * gain.view({-1, 1, 1, 1}));
+    layers_[name] = {folded,
+                     (of_norm(".bias") - gain * of_norm(".running_mean")).to(folded.dtype())};
   };
   int inputs = 64;
   read("conv1", "bn1", 3, inputs, 7);
@@ -81,8 +80,7 @@ torch::Tensor FeatureNetwork::convolve(const std::string& name, const torch::Ten
 }
 
 std::vector<torch::Tensor> FeatureNetwork::operator()(const torch::Tensor& pictures) const {
-  const torch::Tensor input =
-      as_worked_on((pictures - mean_) / spread_, torch::MemoryFormat::ChannelsLast);
+  const torch::Tensor input = as_judged((pictures - mean_) / spread_);
   std::vector features{convolve("conv1", input, 2).relu()};
   torch::Tensor map = torch::max_pool2d(features[0], 3, 2, 1);
   for (int stage = 1; stage <= kResNetStages; ++stage) {

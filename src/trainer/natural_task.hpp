@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trainer/critic.hpp"
 #include "trainer/feature_network.hpp"
 #include "trainer/restoration_task.hpp"
 
@@ -15,22 +16,19 @@ class NaturalTask final : public RestorationTask {
               const Settings& settings, const ModelFile& faithful,
               std::optional<FeatureNetwork> features);
 
-  std::vector<Graph> aids() const override { return {critic_}; }
+  std::vector<Layer> aids() const override { return critic::layers(); }
 
  private:
-  struct Look;
-  struct Pull;
-
   torch::Tensor loss(const TorchNetwork& network, const Route& route, const Examples& examples,
                      double progress, Random& random) const override;
-  torch::Tensor leash(const torch::Tensor& departure, const torch::Tensor& variance) const;
-  Pull pull_on(const TorchNetwork& network, const torch::Tensor& pictures,
-               const torch::Tensor& truth, double progress, Random& random) const;
-  Look look_at(const TorchNetwork& network, const torch::Tensor& pictures) const;
+  torch::Tensor leash(const torch::Tensor& pictures, const torch::Tensor& anchor,
+                      const torch::Tensor& truth) const;
+  /// The losses of the pictures' look, and of the critic. Each moves only its own network.
+  torch::Tensor contest(const TorchNetwork& network, const torch::Tensor& pictures,
+                        const torch::Tensor& truth) const;
 
   TorchNetwork faithful_;
   std::optional<FeatureNetwork> features_;
-  Graph critic_;
   double adversarial_;
   double freedom_;
 };

@@ -23,12 +23,6 @@ constexpr double kCoolingShare = 0.7;
 /// Reading a loss makes the CPU wait for a GPU, so it is done seldom.
 constexpr int kStepsBetweenChecks = 50;
 
-std::vector<Graph> with_aids(const Task& task) {
-  std::vector<Graph> graphs = task.graphs();
-  graphs.append_range(task.aids());
-  return graphs;
-}
-
 class Run {
  public:
   Run(const Task& task, const NetTraining& training, const Workers& workers)
@@ -39,7 +33,7 @@ class Run {
         drivers_(on_cpu_ ? workers.reporting_to({}) : Workers(1)),
         supply_(task, training.seed, training.settings.integer("repeats"),
                 on_cpu_ ? 0 : workers.threads()),
-        network_(with_aids(task), training_device()),
+        network_(task.graphs(), training_device(), task.aids()),
         finished_(task.graphs(), torch::kCPU),
         optimiser_(network_.parameters(), finished_.parameters().size()) {
     for (const auto& parameter : network_.parameters()) {

@@ -8,7 +8,9 @@ namespace {
 constexpr double kMuonMomentum = 0.95;
 constexpr double kWeightDecay = 0.02;
 constexpr double kAdamRateShare = 0.15;
-constexpr double kAidsPace = 4;
+/// An adversary starts from nothing, and chases a moving target.
+constexpr double kAidsPace = 3;
+constexpr double kAidsMomentum = 0.5;
 constexpr double kAdamMomentum = 0.9;
 constexpr double kAdamVarianceMemory = 0.99;
 
@@ -43,7 +45,8 @@ Optimiser::Optimiser(const std::vector<TorchNetwork::Parameter>& parameters, std
     : first_aid_(static_cast<int>(first_aid)) {
   using Shape = std::vector<std::int64_t>;
   std::map<std::pair<bool, Shape>, std::vector<int>> by_kind;
-  for (const TorchNetwork::Parameter& parameter : parameters) {
+  for (TorchNetwork::Parameter parameter : parameters) {
+    parameter.hidden &= first_aid == parameters.size();
     const auto index = static_cast<int>(states_.size());
     by_kind[{index < first_aid_, parameter.hidden ? parameter.value.sizes().vec() : Shape()}]
         .push_back(index);
@@ -72,8 +75,9 @@ void Optimiser::step(std::span<const Gradients> parts, double rate, const Worker
     }
     if (group.values.empty()) return;
     const int first = groups_[index][0];
-    const auto move = states_[first].parameter.hidden ? step_by_muon : step_by_adam;
-    move(group, first < first_aid_ ? rate : kAidsPace * rate);
+    if (states_[first].parameter.hidden) return step_by_muon(group, rate);
+    if (first < first_aid_) return step_by_adam(group, rate, kAdamMomentum);
+    step_by_adam(group, kAidsPace * rate, kAidsMomentum);
   });
 }
 
@@ -85,9 +89,9 @@ void Optimiser::step_by_muon(const Group& group, double rate) {
   at::_foreach_add_(group.values, orthogonalise(torch::stack(group.gradients)).unbind(), -rate);
 }
 
-void Optimiser::step_by_adam(const Group& group, double rate) {
-  at::_foreach_mul_(group.momenta, kAdamMomentum);
-  at::_foreach_add_(group.momenta, group.gradients, 1 - kAdamMomentum);
+void Optimiser::step_by_adam(const Group& group, double rate, double momentum) {
+  at::_foreach_mul_(group.momenta, momentum);
+  at::_foreach_add_(group.momenta, group.gradients, 1 - momentum);
   at::_foreach_mul_(group.variances, kAdamVarianceMemory);
   at::_foreach_addcmul_(group.variances, group.gradients, group.gradients, 1 - kAdamVarianceMemory);
   const std::vector<torch::Tensor> spreads = at::_foreach_sqrt(group.variances);
@@ -97,7 +101,7 @@ void Optimiser::step_by_adam(const Group& group, double rate) {
     const double steps = ++*count.data_ptr<float>();
     rates.emplace_back(-rate * kAdamRateShare *
                        std::sqrt(1 - std::pow(kAdamVarianceMemory, steps)) /
-                       (1 - std::pow(kAdamMomentum, steps)));
+                       (1 - std::pow(momentum, steps)));
   }
   at::_foreach_addcdiv_(group.values, group.momenta, spreads, rates);
 }

@@ -11,7 +11,8 @@ class Optimiser {
   /// One for each parameter; undefined for those that played no part.
   using Gradients = std::vector<torch::Tensor>;
 
-  /// Those from `first_aid` on belong to aids, which start from nothing and must keep up.
+  /// Those from `first_aid` on are an adversary's. If there is one, Adam moves everything, since
+  /// Muon would amplify its noise.
   Optimiser(const std::vector<TorchNetwork::Parameter>& parameters, std::size_t first_aid);
 
   /// Moves against the sum of the `parts`. `rate` is Muon's.
@@ -32,7 +33,7 @@ class Optimiser {
   struct Group;
 
   static void step_by_muon(const Group& group, double rate);
-  static void step_by_adam(const Group& group, double rate);
+  static void step_by_adam(const Group& group, double rate, double momentum);
 
   std::vector<State> states_;
   int first_aid_;

@@ -19,8 +19,8 @@ class Task {
 
   /// Between them they have every layer.
   virtual std::vector<Graph> graphs() const = 0;
-  /// Graphs that learn too, and faster, but are left out of the finished model.
-  virtual std::vector<Graph> aids() const { return {}; }
+  /// The layers of an adversary, which learns too, but is left out of the finished model.
+  virtual std::vector<Layer> aids() const { return {}; }
 
   /// Makes the examples for one part of a step. Draws are numbered through the whole run, and
   /// several are made at once.

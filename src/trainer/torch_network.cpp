@@ -18,25 +18,41 @@ torch::Tensor portable_gate(const torch::Tensor& features) {
   return halves[0] * halves[1] / (halves[1].abs() + 1);
 }
 
+/// A GPU convolves in bfloat16. The copy is differentiable.
+torch::Tensor as_worked_on(const torch::Tensor& tensor,
+                           torch::MemoryFormat format = torch::MemoryFormat::Preserve) {
+  return tensor.is_cpu() ? tensor : tensor.to(torch::kBFloat16, false, false, format);
+}
+
 }  // namespace
 
-TorchNetwork::TorchNetwork(std::span<const Graph> graphs, torch::Device device) {
+TorchNetwork::TorchNetwork(std::span<const Graph> graphs, torch::Device device,
+                           std::span<const Layer> aids) {
   for (const Graph& graph : graphs) {
     for (const Layer& layer : graph.layers()) {
-      if (layers_.contains(layer.name)) continue;
       const bool last = graph.is_result(layer.to);
-      const double spread = std::sqrt(1.0 / (layer.inputs * layer.kernel * layer.kernel));
-      const torch::Tensor weight =
-          torch::randn(layer.weight_shape()) * (last || layer.adds() ? 0 : spread);
-      const Entry entry{weight.to(device).requires_grad_(),
-                        torch::zeros({layer.outputs}).to(device).requires_grad_()};
-      layers_.emplace(layer.name, entry);
-      parameters_.push_back(
-          {layer.name + ".weight", entry.weight, !last && !graph.is_input(layer.from)});
-      parameters_.push_back({layer.name + ".bias", entry.bias, false});
+      add(layer, last || layer.adds(), !last && !graph.is_input(layer.from), device);
     }
   }
+  for (const Layer& layer : aids) add(layer, false, false, device);
   take_new_values();
+}
+
+void TorchNetwork::add(const Layer& layer, bool zero, bool hidden, torch::Device device) {
+  if (layers_.contains(layer.name)) return;
+  const double spread = std::sqrt(1.0 / (layer.inputs * layer.kernel * layer.kernel));
+  const torch::Tensor weight = torch::randn(layer.weight_shape()) * (zero ? 0 : spread);
+  const Entry entry{weight.to(device).requires_grad_(),
+                    torch::zeros({layer.outputs}).to(device).requires_grad_()};
+  layers_.emplace(layer.name, entry);
+  parameters_.push_back({layer.name + ".weight", entry.weight, hidden});
+  parameters_.push_back({layer.name + ".bias", entry.bias, false});
+}
+
+std::pair<torch::Tensor, torch::Tensor> TorchNetwork::parameters_of(
+    const std::string& layer) const {
+  const Entry& entry = layers_.at(layer);
+  return {entry.weight, entry.bias};
 }
 
 std::vector<torch::Tensor> TorchNetwork::run(const Graph& graph,
@@ -95,10 +111,6 @@ void TorchNetwork::store(ModelFile& model, Precision precision) const {
   for (const Parameter& parameter : parameters_) {
     put_tensor(model, parameter.name, parameter.value, precision);
   }
-}
-
-torch::Tensor as_worked_on(const torch::Tensor& tensor, torch::MemoryFormat format) {
-  return tensor.is_cpu() ? tensor : tensor.to(torch::kBFloat16, false, false, format);
 }
 
 void put_tensor(ModelFile& model, const std::string& name, const torch::Tensor& tensor,

@@ -17,8 +17,10 @@ class TorchNetwork {
     bool hidden;
   };
 
-  /// Starts as the identity: every layer that adds or gives a result is zero.
-  TorchNetwork(std::span<const Graph> graphs, torch::Device device);
+  /// Starts as the identity: every layer that adds or gives a result is zero. The `aids` are
+  /// layers of no graph, whose parameters come last.
+  TorchNetwork(std::span<const Graph> graphs, torch::Device device,
+               std::span<const Layer> aids = {});
 
   /// Inputs and outputs are on its device, and shaped (picture, row, column, channel). Safe to call
   /// from many threads.
@@ -27,6 +29,8 @@ class TorchNetwork {
                                  bool portable = false) const;
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
+  /// The weight and the bias.
+  std::pair<torch::Tensor, torch::Tensor> parameters_of(const std::string& layer) const;
   torch::Device device() const { return parameters_[0].value.device(); }
   /// To be called whenever the parameters' values change.
   void take_new_values();
@@ -48,13 +52,11 @@ class TorchNetwork {
     Working working = {};
   };
 
+  void add(const Layer& layer, bool zero, bool hidden, torch::Device device);
+
   std::map<std::string, Entry> layers_;
   std::vector<Parameter> parameters_;
 };
-
-/// A GPU convolves in bfloat16. The copy is differentiable.
-torch::Tensor as_worked_on(const torch::Tensor& tensor,
-                           torch::MemoryFormat format = torch::MemoryFormat::Preserve);
 
 void put_tensor(ModelFile& model, const std::string& name, const torch::Tensor& tensor,
                 Precision precision);
