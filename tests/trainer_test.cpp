@@ -265,38 +265,33 @@ TEST(FusionTask, FusesAsTheRuntimeDoesAndIgnoresEmptyPlaces) {
   }
 }
 
-TEST(NaturalTask, LeavesTheFaithfulResultOnlyAsFarAsItMayAndDropsItsCritic) {
+TEST(NaturalTask, AddsFineDetailKeepsTheCoarseAndDropsItsCritic) {
   const Model faithful = Model::bundled("net-fast");
-  const Image truth = cartoon_face({96, 96}, 1000), low = degrade(truth, "cctv");
-  const Image anchor = enlarged(low, {.model = faithful}, {.aligned = true});
-  const auto departure = [&](const char* freedom) {
-    Settings::Values options = faithful.info().options;
-    for (const auto& [name, value] : Settings::Values{{"steps", "150"},
-                                                      {"batch", "2"},
-                                                      {"parts", "2"},
-                                                      {"repeats", "1"},
-                                                      {"rate", "0.004"},
-                                                      {"adversarial", "3"},
-                                                      {"freedom", freedom}})
-      options[name] = value;
-    const Settings settings(find_method("natural").options, options);
-    const ModelInfo info{.method = "natural",
-                         .min_face = 4,
-                         .max_face = 96,
-                         .degradation = "cctv",
-                         .options = settings.values()};
-    const std::vector<TrainingFace> pictures = cartoons();
-    const ModelFile model =
-        train_network(NaturalTask(pictures, info, settings, faithful.file(), std::nullopt),
-                      {.info = info, .settings = settings, .start = &faithful.file()}, Workers(2));
-    EXPECT_EQ(model.parameter_count(), faithful.file().parameter_count());
-    return score(anchor,
-                 enlarged(low, {.model = Model::from_bytes(model.serialize())}, {.aligned = true}))
-        .psnr;
+  Settings::Values options{{"steps", "120"}, {"batch", "2"},    {"parts", "2"},
+                           {"repeats", "1"}, {"rate", "0.004"}, {"adversarial", "0.5"}};
+  options.insert_range(faithful.info().options);
+  const Settings settings(find_method("natural").options, options);
+  const ModelInfo info{.method = "natural",
+                       .min_face = 4,
+                       .max_face = 96,
+                       .degradation = "cctv",
+                       .options = settings.values()};
+  const std::vector<TrainingFace> pictures = cartoons();
+  const ModelFile model =
+      train_network(NaturalTask(pictures, info, settings, faithful.file(), std::nullopt),
+                    {.info = info, .settings = settings, .start = &faithful.file()}, Workers(2));
+  EXPECT_EQ(model.parameter_count(), faithful.file().parameter_count());
+
+  const Image low = degrade(cartoon_face({96, 96}, 1000), "cctv");
+  const Image before = enlarged(low, {.model = faithful}, {.aligned = true});
+  const Image after =
+      enlarged(low, {.model = Model::from_bytes(model.serialize())}, {.aligned = true});
+  const auto fine_detail = [](const Image& picture) {
+    const Plane grey = luma(read_planes(picture));
+    return (grey - gaussian_blur(grey, 1)).square().mean();
   };
-  const double held = departure("0");
-  EXPECT_GT(held, score(anchor, truth).psnr + 6);
-  EXPECT_LT(departure("5"), held - 1);
+  EXPECT_GT(fine_detail(after), 1.1 * fine_detail(before));
+  EXPECT_GT(score(degrade(before, "box"), degrade(after, "box")).psnr, 36);
 }
 
 TEST(Collage, LabelsLieOnWhatWasPastedAndSpotsLeadBackToIt) {

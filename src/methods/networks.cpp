@@ -97,10 +97,8 @@ MethodSpec natural_method() {
   spec.name = "natural";
   spec.summary = "As net, with a photograph's texture synthesised on the faces";
   spec.synthesises = true;
-  spec.options.insert(
-      spec.options.end(),
-      {{"adversarial", number, "0.06", "The critic's weight, where the features' is 1", 0, 10},
-       {"freedom", number, "0.25", "The texture's power, as a share of net's error", 0, 10}});
+  spec.options.push_back(
+      {"adversarial", number, "0.05", "The critic's weight, where the features' is 1", 0, 10});
   return spec;
 }
 

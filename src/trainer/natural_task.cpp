@@ -12,12 +12,10 @@ using torch::Tensor;
 
 /// Faces are viewed at this width or more.
 constexpr float kViewedWidth = 128;
-/// In squared grey levels: an error this small is not seen.
-constexpr double kLeastVariance = 4;
 /// Detail is coarse if it outlasts shrinking by this much.
 constexpr int kCoarseCell = 4;
 /// For each grey level, where the features' relative error has a weight of 1.
-constexpr double kPixelWeight = 2.0 / 255;
+constexpr double kPixelWeight = 4.0 / 255;
 constexpr double kCoarseWeight = 9.0 / 255;
 
 float natural_emphasis(const Lesson& lesson) {
@@ -32,8 +30,7 @@ NaturalTask::NaturalTask(std::span<const TrainingFace> pictures, const ModelInfo
     : RestorationTask(pictures, info, settings, Restorer(settings, info.scale), natural_emphasis),
       faithful_(RestorationTask::graphs(), training_device()),
       features_(std::move(features)),
-      adversarial_(settings.number("adversarial")),
-      freedom_(settings.number("freedom")) {
+      adversarial_(settings.number("adversarial")) {
   faithful_.load(faithful);
 }
 
@@ -60,14 +57,6 @@ Tensor NaturalTask::contest(const TorchNetwork& network, const Tensor& pictures,
          torch::softplus(-critic::judge(network, real, of_real)).mean();
 }
 
-Tensor NaturalTask::leash(const Tensor& pictures, const Tensor& anchor, const Tensor& truth) const {
-  const auto power = [](const Tensor& difference) { return difference.square().mean({1, 2, 3}); };
-  const Tensor departure = pictures - anchor, variance = power(anchor - truth) + kLeastVariance;
-  const Tensor excess = (power(departure) / variance - freedom_).relu();
-  return (excess.square() * variance.sqrt()).mean() +
-         kCoarseWeight * torch::avg_pool2d(departure, kCoarseCell).abs().mean();
-}
-
 Tensor NaturalTask::loss(const TorchNetwork& network, const Route& route, const Examples& examples,
                          double /*progress*/, Random& /*random*/) const {
   const std::vector<Tensor> anchors = [&] {
@@ -76,11 +65,13 @@ Tensor NaturalTask::loss(const TorchNetwork& network, const Route& route, const 
   }();
   const std::vector<Tensor> exits = restore(network, route, examples);
   const Tensor truth = truth_at(route.scale(), examples);
-  Tensor sum = contest(network, exits.back(), truth) + leash(exits.back(), anchors.back(), truth) +
+  const Tensor departure = torch::avg_pool2d(exits.back() - anchors.back(), kCoarseCell);
+  // A limit in proportion to each picture's own error would be set by the sharp ones, and teach
+  // the network to do nothing.
+  Tensor sum = contest(network, exits.back(), truth) + kCoarseWeight * departure.abs().mean() +
                kPixelWeight * (exits.back() - truth).abs().mean();
   for (std::size_t i = 0; i + 1 < exits.size(); ++i)
-    sum = sum.add(leash(exits[i], anchors[i], truth_at(route.exits[i].scale, examples)),
-                  kSideExitWeight);
+    sum = sum.add((exits[i] - anchors[i]).abs().mean(), kSideExitWeight * kCoarseWeight);
   return sum;
 }
 

@@ -6,9 +6,8 @@
 
 namespace facesr {
 
-/// Teaches a `Restorer` a photograph's texture, on a leash: its result may leave a faithful
-/// network's only by a share of that network's own error, and hardly at all in coarse detail.
-/// So what is sharp, or plain to see in the input, stays as it is.
+/// Teaches a `Restorer` a photograph's texture, while its coarse detail is held to a faithful
+/// network's.
 class NaturalTask final : public RestorationTask {
  public:
   /// Without `features`, only the critic says what a photograph looks like.
@@ -21,8 +20,6 @@ class NaturalTask final : public RestorationTask {
  private:
   torch::Tensor loss(const TorchNetwork& network, const Route& route, const Examples& examples,
                      double progress, Random& random) const override;
-  torch::Tensor leash(const torch::Tensor& pictures, const torch::Tensor& anchor,
-                      const torch::Tensor& truth) const;
   /// The losses of the pictures' look, and of the critic. Each moves only its own network.
   torch::Tensor contest(const TorchNetwork& network, const torch::Tensor& pictures,
                         const torch::Tensor& truth) const;
@@ -30,7 +27,6 @@ class NaturalTask final : public RestorationTask {
   TorchNetwork faithful_;
   std::optional<FeatureNetwork> features_;
   double adversarial_;
-  double freedom_;
 };
 
 }  // namespace facesr
