@@ -37,7 +37,7 @@ development:
 
 test: development
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
-	$(PYTHON) -m pytest
+	$(PYTHON) -m pytest --numprocesses $(JOBS)
 
 lint: development
 	scripts/install-packages.sh lint
