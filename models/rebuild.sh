@@ -17,7 +17,7 @@ net=$here/net.safetensors
 case $name in
   net) recipe="--blocks 5 --deep-blocks 5 --batch 1536 --parts 4 --repeats 4 --steps 15000 --rate 0.006" ;;
   net-fast) recipe="--batch 768 --parts 3 --repeats 6 --steps 20000 --rate 0.008" ;;
-  natural) recipe="--batch 12 --parts 2 --steps 4500 --rate 0.0017" ;;
+  natural) recipe="--batch 12 --parts 2 --steps 7000 --rate 0.0017" ;;
   fusion) recipe="--max-faces 11000 --batch 24 --parts 2 --repeats 4 --steps 6500 --rate 0.002" ;;
   detector) recipe="--batch 64 --parts 1 --repeats 2 --steps 20000 --rate 0.004" ;;
   cascade) recipe="--max-faces 12000 --stages 4 --region 12 --anchors 28" ;;
