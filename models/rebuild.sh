@@ -9,17 +9,20 @@ photos=${2:?which training folder?}
 here=$(dirname "$0")
 build=${BUILD:-$here/../build}
 result=$build/$name.safetensors
+net=$here/net.safetensors
 
 data="FairFace (Kärkkäinen and Joo, CC BY 4.0); US Congress portraits (public domain); Face Research\
  Lab London and Young Adult White Faces (DeBruine and Jones, CC BY 4.0); stock and synthetic\
  portraits (CC0)"
-net=$here/net.safetensors
+# A network with an origin goes on from the model of that commit, whose own copy of this script made
+# it.
+origin=
 case $name in
-  net) recipe="--blocks 5 --deep-blocks 5 --batch 1536 --parts 4 --repeats 4 --steps 15000 --rate 0.006" ;;
-  net-fast) recipe="--batch 768 --parts 3 --repeats 6 --steps 20000 --rate 0.008" ;;
+  net) origin=61421de recipe="--branch-blocks 6 --deep-blocks 3 --batch 64 --steps 14000 --rate 0.003" ;;
+  net-fast) origin=d8fce4f recipe="--layout scales --max-faces 6000 --batch 32 --steps 11000 --rate 0.006" ;;
   natural) recipe="--batch 12 --parts 2 --steps 7000 --rate 0.0017" ;;
   fusion) recipe="--max-faces 11000 --batch 24 --parts 2 --repeats 4 --steps 6500 --rate 0.002" ;;
-  detector) recipe="--batch 64 --parts 1 --repeats 2 --steps 20000 --rate 0.004" ;;
+  detector) origin=0c12042 recipe="--batch 12 --parts 2 --steps 18000 --rate 0.003" ;;
   cascade) recipe="--max-faces 12000 --stages 4 --region 12 --anchors 28" ;;
   patch-pairs) recipe="--max-faces 8000" ;;
   adaboost | scsr | zeyde | anr) recipe="--max-faces 2000" ;;
@@ -44,7 +47,11 @@ case $name in
   fusion) trainer=("$build/train_bundled" fusion) options+=(--from "$net") ;;
   detector) trainer=("$build/train_bundled" detector) inputs=("$3/faces.csv" "$photos/landmarks.csv") ;;
 esac
+if [[ $origin ]]; then
+  git -C "$here" show "$origin:./$name.safetensors" >"$result.origin"
+  options+=(--from "$result.origin")
+fi
 if [[ -e $result.checkpoint ]]; then options+=(--resume); fi
 
 "${trainer[@]}" "${inputs[@]}" "${options[@]}" --data "$data" --licence Apache-2.0 -o "$result"
-mv "$result" "$here/$name.safetensors"
+mv "$result" "${MODEL:-$here/$name.safetensors}"

@@ -37,7 +37,6 @@ ClipPainter::Work ClipPainter::plan(const ImageView& frame, double seconds,
   } else {
     work.plans = engine_.cast(*work.frame, request_, workers).plans;
   }
-  steady_.advance(work.frame, work.faces);
 
   // Interpolation costs no more than reusing it would.
   if (are_alike(*work.frame, basis_) && engine_.brushes().background.model()) {
@@ -51,10 +50,7 @@ ClipPainter::Work ClipPainter::plan(const ImageView& frame, double seconds,
   } else {
     work.basis = Image(basis_.view());
   }
-  for (std::size_t i = 0; i < work.plans.size(); ++i) {
-    FacePlan& plan = work.plans[i];
-    if (steady_.takes(plan) && !plan.estimate.valid()) plan.estimate = steady_.estimate(plan, i);
-  }
+  steady_.advance(work.frame, work.faces, work.plans);
   plans_ = work.plans;
   return work;
 }

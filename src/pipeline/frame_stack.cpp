@@ -218,26 +218,40 @@ void FrameStack::find_common_cues() {
   common_cues_[kNoise] = std::log(noise_) / 2;
 }
 
-Planes FrameStack::cues(int index) const {
-  using namespace fusion_design;
+Flow FrameStack::displacement(int index) const {
   const Layer& layer = layers_[index];
-  Planes cues = common_cues_;
-  const Planes values = laid(index);
-  for (std::size_t i = 0; i < values.size(); ++i) cues[i] = as_cue(values[i] - cues[i]);
-  Plane across(window_.height, window_.width), down = across;
+  Flow moved{Plane(window_.height, window_.width), Plane(window_.height, window_.width)};
   for (int y = 0; y < window_.height; ++y) {
     for (int x = 0; x < window_.width; ++x) {
       const Eigen::Vector2f here(window_.x + x, window_.y + y);
-      const Eigen::Vector2f moved = layer.motion * (here + layer.flow.at(x, y)) - here;
-      across(y, x) = kTurn * moved.x();
-      down(y, x) = kTurn * moved.y();
+      const Eigen::Vector2f step = layer.motion * (here + layer.flow.at(x, y)) - here;
+      moved.across(y, x) = step.x();
+      moved.down(y, x) = step.y();
     }
   }
+  return moved;
+}
+
+Plane FrameStack::trust(int index) const {
+  const FrameUse use = frames_[index].use;
+  if (use == FrameUse::used) return layers_[index].trust;
+  const bool same = use == FrameUse::reference ||
+                    (use == FrameUse::duplicate && std::abs(index - reference_) == 1);
+  return Plane::Constant(window_.height, window_.width, same ? 1 : 0);
+}
+
+Planes FrameStack::cues(int index) const {
+  using namespace fusion_design;
+  Planes cues = common_cues_;
+  const Planes values = laid(index);
+  for (std::size_t i = 0; i < values.size(); ++i) cues[i] = as_cue(values[i] - cues[i]);
+  const Flow moved = displacement(index);
+  const Plane across = kTurn * moved.across, down = kTurn * moved.down;
   cues[kPhase] = across.sin();
   cues[kPhase + 1] = across.cos();
   cues[kPhase + 2] = down.sin();
   cues[kPhase + 3] = down.cos();
-  cues[kTrust] = layer.trust.sqrt();
+  cues[kTrust] = layers_[index].trust.sqrt();
   cues[kNearness] = 1 / static_cast<float>(std::abs(index - reference_));
   return cues;
 }

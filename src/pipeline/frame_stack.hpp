@@ -25,6 +25,12 @@ class FrameStack {
   std::vector<Observation> observations(int scale) const;
   /// What the fusing network is told of a helper, over the window.
   Planes cues(int index) const;
+  /// How far each pixel of the window has moved in a frame.
+  Flow displacement(int index) const;
+  /// From 0 to 1, how well a frame agrees with the reference at each pixel of the window.
+  Plane trust(int index) const;
+  /// How much brighter a frame is.
+  float offset(int index) const { return layers_[index].offset; }
 
  private:
   struct Layer {

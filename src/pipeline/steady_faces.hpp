@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "facesr/video.hpp"
 #include "pipeline/engine.hpp"
@@ -14,18 +15,19 @@ class SteadyFaces {
   /// The engine must outlive it.
   explicit SteadyFaces(const Engine& engine);
 
-  /// Whether it has anything to offer such a face.
-  bool takes(const FacePlan& plan) const { return enabled_ && plan.own_grid > 0; }
-  /// `faces` is empty if they are not tracked, but stay in their boxes.
-  void advance(std::shared_ptr<const Image> frame, const std::vector<TrackedFace>& faces);
-  /// For `FacePlan::estimate`, of the present frame's face at that index.
-  std::shared_future<Planes> estimate(const FacePlan& plan, std::size_t index) const;
+  /// Gives an estimate to each plan that lacks one. `faces` has the track of each plan, or is empty
+  /// if they stay in their boxes.
+  void advance(std::shared_ptr<const Image> frame, const std::vector<TrackedFace>& faces,
+               std::vector<FacePlan>& plans);
 
  private:
   struct Moment {
     std::shared_ptr<const Image> frame;
-    std::vector<int> tracks;
+    /// By track.
+    std::map<int, FacePlan> plans;
   };
+
+  std::shared_future<Planes> estimate(const FacePlan& plan, int track) const;
 
   const LoadedMethod& method_;
   bool enabled_;
