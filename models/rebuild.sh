@@ -20,7 +20,7 @@ origin=
 case $name in
   net) origin=61421de recipe="--branch-blocks 6 --deep-blocks 3 --batch 64 --steps 14000 --rate 0.003" ;;
   net-fast) origin=d8fce4f recipe="--layout scales --max-faces 6000 --batch 32 --steps 11000 --rate 0.006" ;;
-  natural) recipe="--batch 12 --parts 2 --steps 7000 --rate 0.0017" ;;
+  natural) recipe="--batch 12 --parts 2 --steps 6000 --rate 0.0017" ;;
   fusion) recipe="--max-faces 11000 --batch 24 --parts 2 --repeats 4 --steps 6500 --rate 0.002" ;;
   detector) origin=0c12042 recipe="--batch 12 --parts 2 --steps 18000 --rate 0.003" ;;
   cascade) recipe="--max-faces 12000 --stages 4 --region 12 --anchors 28" ;;

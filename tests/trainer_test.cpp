@@ -4,6 +4,7 @@
 #include "face/boxes.hpp"
 #include "face/detector.hpp"
 #include "face/face_network.hpp"
+#include "image/opencv.hpp"
 #include "methods/method.hpp"
 #include "net/fusing_network.hpp"
 #include "pipeline/frame_stack.hpp"
@@ -323,22 +324,22 @@ TEST(Trainer, TheDetectorLearnsTheSameOnAnyThreads) {
   const std::vector<LabelledPicture> pictures = squares();
   const auto trained = [&](const char* steps, int threads) {
     const Settings settings(find_method("net").options,
-                            {{"steps", steps}, {"rate", "0.02"}, {"batch", "12"}, {"parts", "4"}});
+                            {{"steps", steps}, {"rate", "0.015"}, {"batch", "6"}, {"parts", "2"}});
     return train_network(DetectionTask(pictures, settings),
                          {.info = {.method = "detector"}, .settings = settings}, Workers(threads));
   };
   EXPECT_TRUE(trained("6", 1).serialize() == trained("6", 2).serialize());
 
   // So short a run learns where a face is, but not yet its size.
-  const FaceNetwork scanner(trained("120", 2));
+  const FaceNetwork scanner(trained("150", 2));
   int placed = 0;
   for (const LabelledPicture& one : pictures) {
-    const auto faces = find_faces(one.picture, Workers(), {.min_score = 0.3F, .scanner = &scanner});
+    const auto faces = scanner.candidates(as_mat(one.picture), 0.1F);
     const auto best = std::ranges::max_element(faces, {}, &Face::score);
     placed += best != faces.end() &&
               shared_area(box_around(centre_of(best->box), 1, 1), one.faces[0].box) > 0;
   }
-  EXPECT_GE(placed, 8);
+  EXPECT_GE(placed, 15);
 }
 
 }  // namespace facesr

@@ -16,7 +16,8 @@ constexpr float kViewedWidth = 128;
 constexpr int kCoarseCell = 4;
 /// For each grey level, where the features' relative error has a weight of 1.
 constexpr double kPixelWeight = 4.0 / 255;
-constexpr double kCoarseWeight = 9.0 / 255;
+constexpr double kAnchorWeight = 12.0 / 255;
+constexpr double kSharpWeight = 30.0 / 255;
 
 float natural_emphasis(const Lesson& lesson) {
   return lesson.widest * lesson.magnification() >= kViewedWidth ? 1.5F : 1;
@@ -65,13 +66,16 @@ Tensor NaturalTask::loss(const TorchNetwork& network, const Route& route, const 
   }();
   const std::vector<Tensor> exits = restore(network, route, examples);
   const Tensor truth = truth_at(route.scale(), examples);
-  const Tensor departure = torch::avg_pool2d(exits.back() - anchors.back(), kCoarseCell);
-  // A limit in proportion to each picture's own error would be set by the sharp ones, and teach
-  // the network to do nothing.
-  Tensor sum = contest(network, exits.back(), truth) + kCoarseWeight * departure.abs().mean() +
-               kPixelWeight * (exits.back() - truth).abs().mean();
+  const Tensor errors = (exits.back() - truth).abs(), departure = exits.back() - anchors.back();
+  // These weights are fixed. In proportion to each picture's own error, they would be set by the
+  // sharp ones, and teach the network to do nothing.
+  const Tensor coarse = torch::avg_pool2d(departure, kCoarseCell).abs().mean();
+  const Tensor colour = (departure - departure.mean(1, true)).abs().mean();
+  Tensor sum = contest(network, exits.back(), truth) + kAnchorWeight * (coarse + colour) +
+               kPixelWeight * errors.mean();
+  if (route.scale() == 1) sum = sum + kSharpWeight * (errors * examples.clean).mean();
   for (std::size_t i = 0; i + 1 < exits.size(); ++i)
-    sum = sum.add((exits[i] - anchors[i]).abs().mean(), kSideExitWeight * kCoarseWeight);
+    sum = sum.add((exits[i] - anchors[i]).abs().mean(), kSideExitWeight * kAnchorWeight);
   return sum;
 }
 

@@ -6,8 +6,8 @@
 
 namespace facesr {
 
-/// Teaches a `Restorer` a photograph's texture, while its coarse detail is held to a faithful
-/// network's.
+/// Teaches a `Restorer` a photograph's texture, while its coarse detail and its colour are held to
+/// a faithful network's.
 class NaturalTask final : public RestorationTask {
  public:
   /// Without `features`, only the critic says what a photograph looks like.

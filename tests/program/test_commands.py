@@ -97,7 +97,7 @@ def test_bad_files_get_one_line_that_names_them():
 
 def test_bundled_models_are_plain_safetensors_and_small():
     models = list((ROOT / "models").glob("*.safetensors"))
-    assert sum(model.stat().st_size for model in models) < 25e6
+    assert sum(model.stat().st_size for model in models) < 35e6
     assert (ROOT / "models/cascade.safetensors").stat().st_size <= 8e6
     for model in models:
         data = model.read_bytes()

@@ -61,7 +61,8 @@ TEST(Degradation, WildDamageNeitherMovesNorDarkensAPicture) {
     const Planes low = degrade_planes(colour, "wild", 2, random);
     ASSERT_EQ(size_of(low[0]), (Size{64, 64}));
     const Eigen::Array2f shift = 64 * (centre_of_light(low[1]) - centre_of_light(high));
-    EXPECT_LT(shift.abs().maxCoeff(), 1.5) << seed;
+    // Half of a pixel, at the lowest resolution that the damage may leave.
+    EXPECT_LT(shift.abs().maxCoeff(), 2.5) << seed;
     drift += shift / kDraws;
     brightening += (low[1].mean() - high.mean()) / kDraws;
   }
