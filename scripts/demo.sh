@@ -13,6 +13,7 @@ row() {
   vips join "$out/small.png" "$out/large.png" "$out/$2.png" horizontal
 }
 row bicubic before
-row net after
-vips join "$out/before.png" "$out/after.png" "$out/before-after.png" vertical
-echo "Bicubic above, facesr below: $out/before-after.png"
+row net faithful
+row natural after
+(cd "$out" && vips arrayjoin "before.png faithful.png after.png" before-after.png --across 1)
+echo "Bicubic, net and natural: $out/before-after.png"

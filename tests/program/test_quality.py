@@ -141,7 +141,7 @@ def test_fusion_of_compressed_clips():
                 ).psnr
             )
         gains.append([scores[0] - scores[1], scores[2] - scores[3]])
-    assert (np.mean(gains, 0) >= [1.8, 0.7]).all()
+    assert (np.mean(gains, 0) >= [1.8, 0.85]).all()
 
 
 @needs_data
@@ -156,7 +156,27 @@ def test_fusion_of_people_who_really_move():
                 [facesr.score(truths[k], f(s).image, shave=24).psnr for s in shots] for f in fusers
             ]
             gains.append(np.diff(scores)[:, 0])
-    assert (np.mean(gains, 0) >= [2.2, 0.4]).all()
+    assert (np.mean(gains, 0) >= [2.2, 0.65]).all()
+
+
+def enlarged_clip(frames, upscaler):
+    clip = facesr.ClipUpscaler(upscaler, aligned=True)
+    results = [result for k, frame in enumerate(frames) for result in clip.push(frame, k / 25)]
+    return [result.image for result in [*results, *clip.finish()]]
+
+
+@needs_data
+def test_steady_faces_gain_on_people_who_really_move():
+    upscaler, gains = facesr.Upscaler(), []
+    for clip in sorted((DATA / "video/talking").glob("*.mp4")):
+        frames = frames_of(clip, (32, 32))
+        truths = frames_of(clip.with_name(f"{clip.stem}-truth.mkv"), (128, 128))
+        for truth, frame, steady in zip(
+            truths, frames, enlarged_clip(frames, upscaler), strict=True
+        ):
+            alone = upscaler(frame, aligned=True).image
+            gains.append(np.diff([facesr.score(truth, r, shave=24).psnr for r in (alone, steady)]))
+    assert np.mean(gains) >= 0.25
 
 
 @needs_data

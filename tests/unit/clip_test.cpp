@@ -170,7 +170,7 @@ TEST(SteadyFaces, AStillFaceInNoiseFlickersLessThanBicubic) {
     for (int i = 5; i < 10; ++i) sum += (shown(i) - shown(i - 1)).square().mean();
     return std::sqrt(sum);
   };
-  EXPECT_LT(flicker("net"), 0.7 * flicker("bicubic"));
+  EXPECT_LT(flicker("net"), 0.6 * flicker("bicubic"));
   EXPECT_LT(flicker("natural"), flicker("bicubic"));
 }
 
