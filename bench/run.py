@@ -22,7 +22,17 @@ from timing import in_cpp, in_program, in_python
 
 import facesr
 
-BUNDLED = ["net", "net-fast", "cascade", "patch-pairs", "adaboost", "scsr", "zeyde", "anr"]
+BUNDLED = [
+    "net",
+    "net-fast",
+    "natural",
+    "cascade",
+    "patch-pairs",
+    "adaboost",
+    "scsr",
+    "zeyde",
+    "anr",
+]
 INTERPOLATORS = ["nearest", "bicubic", "spline", "lanczos"]
 # Each paper's own frame, and how many faces it trains on.
 PAPERS = {

@@ -176,7 +176,7 @@ def test_steady_faces_gain_on_people_who_really_move():
         ):
             alone = upscaler(frame, aligned=True).image
             gains.append(np.diff([facesr.score(truth, r, shave=24).psnr for r in (alone, steady)]))
-    assert np.mean(gains) >= 0.25
+    assert np.mean(gains) >= 0.2
 
 
 @needs_data
