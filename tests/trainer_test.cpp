@@ -269,7 +269,7 @@ TEST(FusionTask, FusesAsTheRuntimeDoesAndIgnoresEmptyPlaces) {
 TEST(NaturalTask, AddsFineDetailKeepsTheCoarseAndDropsItsCritic) {
   const Model faithful = Model::bundled("net-fast");
   Settings::Values options{{"steps", "120"}, {"batch", "2"},    {"parts", "2"},
-                           {"repeats", "1"}, {"rate", "0.004"}, {"adversarial", "0.5"}};
+                           {"repeats", "1"}, {"rate", "0.004"}, {"adversarial", "0.1"}};
   options.insert_range(faithful.info().options);
   const Settings settings(find_method("natural").options, options);
   const ModelInfo info{.method = "natural",
