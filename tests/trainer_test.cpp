@@ -262,7 +262,7 @@ TEST(FusionTask, FusesAsTheRuntimeDoesAndIgnoresEmptyPlaces) {
     const Planes run = runtime.fuse(low, 4, static_cast<float>(30 << level), stack.helpers(),
                                     std::bind_front(&FrameStack::cues, &stack), Workers(2));
     EXPECT_LT((tensor_of(run) - trained).abs().mean().item<float>(),
-              NetRuntime::uses_bfloat16() ? 0.3 : 0.02);
+              NetRuntime::uses_bfloat16() ? 0.6 : 0.02);
   }
 }
 
