@@ -234,9 +234,9 @@ Flow FrameStack::displacement(int index) const {
 
 Plane FrameStack::trust(int index) const {
   const FrameUse use = frames_[index].use;
-  if (use == FrameUse::used) return layers_[index].trust;
-  const bool same = use == FrameUse::reference ||
-                    (use == FrameUse::duplicate && std::abs(index - reference_) == 1);
+  if (use == FrameUse::used || use == FrameUse::reference) return layers_[index].trust;
+  // A duplicate repeats its neighbour, which need not be the reference.
+  const bool same = use == FrameUse::duplicate && std::abs(index - reference_) == 1;
   return Plane::Constant(window_.height, window_.width, same ? 1 : 0);
 }
 
@@ -251,7 +251,7 @@ Planes FrameStack::cues(int index) const {
   cues[kPhase + 1] = across.cos();
   cues[kPhase + 2] = down.sin();
   cues[kPhase + 3] = down.cos();
-  cues[kTrust] = layers_[index].trust.sqrt();
+  cues[kTrust] = trust(index).sqrt();
   cues[kNearness] = 1 / static_cast<float>(std::abs(index - reference_));
   return cues;
 }
