@@ -40,7 +40,6 @@ endif()
 
 if(have_yunet)
   set(detector_kind yunet)
-  facesr_import(OpenCV::dnn opencv_dnn opencv2/dnn.hpp)
 else()
   set(detector_kind own)
   message(STATUS "Building with facesr's own detector. For YuNet, set FACESR_YUNET to ${yunet_name}")

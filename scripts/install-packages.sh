@@ -6,7 +6,7 @@ set -euo pipefail
 declare -A groups=(
   [library]="make pkg-config ca-certificates libeigen3-dev libfmt-dev libhwy-dev
     nlohmann-json3-dev libssl-dev libturbojpeg0-dev libwebp-dev libdnnl-dev libopencv-core-dev
-    libopencv-imgproc-dev libopencv-dnn-dev"
+    libopencv-imgproc-dev libprotozero-dev"
   [video]="libavformat-dev libavcodec-dev libavfilter-dev"
   [trainer]="libtorch-dev libx264-dev"
   [demo]="libvips-tools"

@@ -17,14 +17,14 @@ target_compile_features(facesr PUBLIC cxx_std_23)
 target_include_directories(facesr PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(facesr PRIVATE
-  $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenSSL::Crypto
-  PkgConfig::codecs $<TARGET_NAME_IF_EXISTS:OpenCV::dnn>)
+  $<BUILD_INTERFACE:facesr_internal> hwy::hwy oneDNN::dnnl OpenSSL::Crypto PkgConfig::codecs)
 # OpenMP is linked only to keep oneDNN on one thread. Compiling with it would let Eigen start more.
 target_link_libraries(facesr PRIVATE ${OpenMP_CXX_LIBRARIES})
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS FACESR_VERSION="${PROJECT_VERSION}")
 # Highway includes these files again for each instruction set.
-set_source_files_properties(base/simd.cpp net/winograd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/simd.cpp net/separable.cpp net/winograd.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 # So that choosing another detector compiles little again.
 set_source_files_properties(face/scanner_${detector_kind}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

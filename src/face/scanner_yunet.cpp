@@ -1,18 +1,12 @@
-// YuNet (Wu, Peng and Yu 2023): an anchor-free detector with outputs at three strides.
-
-#include <array>
-#include <opencv2/dnn.hpp>
-
-#include "base/context_pool.hpp"
 #include "base/embedded.hpp"
 #include "face/boxes.hpp"
 #include "face/scanner.hpp"
+#include "face/yunet.hpp"
 
 namespace facesr {
 
 namespace {
 
-constexpr std::array kStrides{8, 16, 32};
 constexpr float kCandidateScore = 0.45F;
 constexpr float kCertainScore = 0.85F;
 /// Most heads are upright, and four tries give chance more room.
@@ -21,58 +15,8 @@ constexpr float kTurnPenalty = 0.05F;
 constexpr float kCloseUpFace = 56;
 constexpr int kCloseUpSide = 96;
 
-/// For one thread.
-class YuNet {
- public:
-  YuNet();
-
-  /// Faces of about 16 to 200 pixels, duplicates included.
-  std::vector<Face> scan(const cv::Mat& picture, float min_score);
-
- private:
-  cv::dnn::Net net_;
-  std::vector<std::string> output_names_;
-};
-
-YuNet::YuNet() {
-  const std::string_view onnx = embedded_file("yunet");
-  net_ = cv::dnn::readNetFromONNX(onnx.data(), onnx.size());
-  for (const int stride : kStrides) {
-    for (const char* output : {"cls_", "obj_", "bbox_", "kps_"})
-      output_names_.push_back(output + std::to_string(stride));
-  }
-}
-
-std::vector<Face> YuNet::scan(const cv::Mat& picture, float min_score) {
-  cv::Mat rgb = picture;
-  if (picture.channels() == 1) cv::merge(std::vector(3, picture), rgb);
-  net_.setInput(cv::dnn::blobFromImage(rgb, 1, {}, {}, /*swapRB=*/true));
-  std::vector<cv::Mat> outputs;
-  net_.forward(outputs, output_names_);
-
-  std::vector<Face> faces;
-  const cv::Mat* output = outputs.data();
-  for (const int stride : kStrides) {
-    const auto* classes = output++->ptr<float>();
-    const auto* objects = output++->ptr<float>();
-    const auto* boxes = output++->ptr<cv::Vec4f>();
-    const auto* points = output++->ptr<cv::Vec<float, 10>>();
-    const int columns = rgb.cols / stride;
-    for (int cell = 0; cell < columns * (rgb.rows / stride); ++cell) {
-      const float score = std::sqrt(classes[cell] * objects[cell]);
-      if (!(score >= min_score)) continue;
-      const cv::Vec4f& box = boxes[cell];
-      Landmarks landmarks;
-      for (int i = 0; i < 5; ++i) landmarks[i] = {points[cell][2 * i], points[cell][2 * i + 1]};
-      const Face in_cells{box_around({box[0], box[1]}, std::exp(box[2]), std::exp(box[3])), score,
-                          landmarks};
-      const int left = cell % columns * stride;
-      const int top = cell / columns * stride;
-      faces.push_back(transformed(in_cells, static_cast<float>(stride),
-                                  {static_cast<float>(left), static_cast<float>(top)}));
-    }
-  }
-  return faces;
+ImageView view_of(const cv::Mat& pixels) {
+  return {pixels.data, {pixels.cols, pixels.rows}, pixels.channels()};
 }
 
 /// A face in a close-up that was turned a quarter clockwise, as it lay before the turn.
@@ -95,8 +39,8 @@ class YuNetScanner final : public Scanner {
   }
 
   std::vector<Face> candidates(const cv::Mat& window, float min_score) const override {
-    return drop_duplicates(sweeping_.lend()->scan(
-        window, kCandidateScore * std::min(1.F, min_score / kUsualMinScore)));
+    return drop_duplicates(network_.scan(
+        view_of(window), kCandidateScore * std::min(1.F, min_score / kUsualMinScore)));
   }
 
   /// It expects upright heads, so a doubtful one is also tried on its sides and upside down.
@@ -107,7 +51,7 @@ class YuNetScanner final : public Scanner {
     Face best{.box = candidate.box, .score = 0};
     for (int turns = 0; turns < 4 && best.score < kCertainScore; ++turns) {
       if (turns > 0) cv::rotate(view.clone(), view, cv::ROTATE_90_CLOCKWISE);
-      for (Face face : looking_.lend()->scan(view, kCandidateScore / 2)) {
+      for (Face face : network_.scan(view_of(view), kCandidateScore / 2)) {
         for (int turn = 0; turn < turns; ++turn) face = turned_back(face);
         face = transformed(face, step, {area.x, area.y});
         if (turns > 0) face.score -= kTurnPenalty;
@@ -119,9 +63,7 @@ class YuNetScanner final : public Scanner {
   }
 
  private:
-  /// One for each job, since a change of input size makes a network allocate everything anew.
-  mutable ContextPool<YuNet> sweeping_;
-  mutable ContextPool<YuNet> looking_;
+  YuNet network_{embedded_file("yunet")};
 };
 
 }  // namespace

@@ -7,6 +7,9 @@
 
 namespace facesr {
 
+/// Our own kernels work on channels in panels of this many.
+inline constexpr int kPanel = 16;
+
 /// A tensor of features over a picture, with a value for every `stride` pixels each way.
 struct FeatureMap {
   int channels;

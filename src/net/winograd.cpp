@@ -13,7 +13,6 @@ namespace facesr::HWY_NAMESPACE {
 
 using Job = WinogradConvolution::Job;
 
-constexpr int kPanel = WinogradConvolution::kPanel;
 constexpr int kMostChannels = 384;
 /// The floats from one frequency's tiles to the next's: room for six of the widest, and an offset
 /// so that they fall in different sets of the cache. As a constant it costs no registers.

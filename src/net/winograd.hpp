@@ -45,7 +45,6 @@ class WinogradConvolution {
   void run(const float* in, Size size, int count, float* out, float* scratch) const;
 
   /// For the kernel.
-  static constexpr int kPanel = 16;
   struct Job {
     TiledMaps in;
     TiledMaps out;

@@ -136,8 +136,8 @@ const WinogradConvolution& Transforms::backward(const Tensor& weight) {
 
 bool can_convolve(const Layer& layer) {
   Layer padded = layer;
-  padded.inputs = round_up(layer.inputs, WinogradConvolution::kPanel);
-  padded.outputs = round_up(layer.outputs, WinogradConvolution::kPanel);
+  padded.inputs = round_up(layer.inputs, kPanel);
+  padded.outputs = round_up(layer.outputs, kPanel);
   return layer.kernel == layer.stride || WinogradConvolution::suits(padded);
 }
 
@@ -152,7 +152,6 @@ Tensor convolve(const Layer& layer, const Tensor& features, const Tensor& weight
         .view({-1, height, width, layer.outputs});
   }
   // The gradient of the input is itself a convolution's output.
-  constexpr int kPanel = WinogradConvolution::kPanel;
   const int input_step = layer.inputs > 8 || features.requires_grad() ? kPanel : 8;
   const Tensor result = Winograd::apply(widened(features, 0, input_step).contiguous(),
                                         widened(widened(weight, 2, input_step), 3, kPanel),
