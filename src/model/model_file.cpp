@@ -29,6 +29,17 @@ cv::Mat as_row(const void* data, std::size_t count, Precision precision) {
           const_cast<void*>(data)};
 }
 
+template <class Bits, Bits kExponent>
+bool is_finite(std::string_view numbers) {
+  Bits full_exponents = 0;
+  for (std::size_t at = 0; at < numbers.size() / sizeof(Bits); ++at) {
+    Bits number;
+    std::memcpy(&number, numbers.data() + at * sizeof number, sizeof number);
+    full_exponents |= (number & kExponent) == kExponent ? 1 : 0;
+  }
+  return full_exponents == 0;
+}
+
 std::string dump(const json& header) {
   return header.dump(-1, ' ', false, json::error_handler_t::replace);
 }
@@ -100,7 +111,7 @@ ModelFile ModelFile::parse(std::string_view bytes) try {
     const std::size_t end = count(entry.at("data_offsets").at(1));
     if (length == 0 || begin + length != end) fail_damaged("an array does not match its shape");
     if (end > data.size()) fail_damaged("it is cut short");
-    tensor.bytes = data.substr(begin, length);
+    tensor.bytes = std::make_shared<std::string>(data.substr(begin, length));
     model.tensors_.emplace(name, std::move(tensor));
     if (model.parameter_count() * 2 > std::ssize(data)) fail_damaged("its arrays overlap");
   }
@@ -120,8 +131,8 @@ std::string ModelFile::serialize() const {
   for (const auto& [name, tensor] : tensors_) {
     header[name] = {{"dtype", tensor.precision == Precision::half ? "F16" : "F32"},
                     {"shape", tensor.shape},
-                    {"data_offsets", {data.size(), data.size() + tensor.bytes.size()}}};
-    data += tensor.bytes;
+                    {"data_offsets", {data.size(), data.size() + tensor.bytes->size()}}};
+    data += *tensor.bytes;
   }
   if (data.size() > kMaxModelBytes - kMaxHeaderBytes) {
     fail(ErrorCode::too_large, "the model would pass 2 GiB; use fewer faces or a smaller frame");
@@ -136,10 +147,10 @@ std::string ModelFile::serialize() const {
 
 void ModelFile::put(const std::string& name, Shape shape, std::span<const float> values,
                     Precision precision) {
-  Tensor tensor{precision, std::move(shape), std::string(values.size() * bytes_of(precision), 0)};
-  const cv::Mat stored = as_row(tensor.bytes.data(), values.size(), precision);
+  const auto bytes = std::make_shared<std::string>(values.size() * bytes_of(precision), 0);
+  const cv::Mat stored = as_row(bytes->data(), values.size(), precision);
   as_row(values.data(), values.size(), Precision::single).convertTo(stored, stored.depth());
-  tensors_.insert_or_assign(name, std::move(tensor));
+  tensors_.insert_or_assign(name, Tensor{precision, std::move(shape), bytes});
 }
 
 const ModelFile::Tensor& ModelFile::find(const std::string& name) const {
@@ -148,13 +159,15 @@ const ModelFile::Tensor& ModelFile::find(const std::string& name) const {
   return found->second;
 }
 
-const ModelFile::Tensor& ModelFile::find(const std::string& name, const Shape& shape) const {
+void ModelFile::check(const std::string& name, const Shape& shape) const {
   const Tensor& tensor = find(name);
   if (tensor.shape != shape) {
     fail(ErrorCode::bad_model, "the model's array '{}' has shape {}, but its options need {}", name,
          tensor.shape, shape);
   }
-  return tensor;
+  if (tensor.precision == Precision::half ? !is_finite<std::uint16_t, 0x7C00>(*tensor.bytes)
+                                          : !is_finite<std::uint32_t, 0x7F80'0000>(*tensor.bytes))
+    fail(ErrorCode::bad_model, "the model's '{}' is not finite", name);
 }
 
 int ModelFile::extent(const std::string& name, std::size_t axis) const {
@@ -164,32 +177,28 @@ int ModelFile::extent(const std::string& name, std::size_t axis) const {
 }
 
 std::vector<float> ModelFile::floats(const std::string& name, const Shape& shape) const {
-  const Tensor& tensor = find(name, shape);
-  std::vector<float> values(tensor.bytes.size() / bytes_of(tensor.precision));
+  check(name, shape);
+  const Tensor& tensor = find(name);
+  std::vector<float> values(tensor.bytes->size() / bytes_of(tensor.precision));
   const cv::Mat row = as_row(values.data(), values.size(), Precision::single);
-  as_row(tensor.bytes.data(), values.size(), tensor.precision).convertTo(row, CV_32F);
-  if (!cv::checkRange(row)) fail(ErrorCode::bad_model, "the model's '{}' is not finite", name);
+  as_row(tensor.bytes->data(), values.size(), tensor.precision).convertTo(row, CV_32F);
   return values;
 }
 
 std::vector<std::uint16_t> ModelFile::halves(const std::string& name, const Shape& shape) const {
-  const Tensor& tensor = find(name, shape);
-  std::vector<std::uint16_t> values(tensor.bytes.size() / 2);
-  std::memcpy(values.data(), tensor.bytes.data(), tensor.bytes.size());
-  constexpr std::uint16_t kExponent = 0x7C00;
-  std::uint16_t highest = 0;
-  for (const std::uint16_t value : values)
-    highest = std::max<std::uint16_t>(highest, value & kExponent);
-  if (tensor.precision != Precision::half || highest == kExponent) {
-    fail(ErrorCode::bad_model, "the model's '{}' is not finite half precision", name);
-  }
+  check(name, shape);
+  const Tensor& tensor = find(name);
+  std::vector<std::uint16_t> values(tensor.bytes->size() / 2);
+  std::memcpy(values.data(), tensor.bytes->data(), tensor.bytes->size());
+  if (tensor.precision != Precision::half)
+    fail(ErrorCode::bad_model, "the model's '{}' is not in half precision", name);
   return values;
 }
 
 std::int64_t ModelFile::parameter_count() const {
   std::size_t count = 0;
   for (const auto& [name, tensor] : tensors_) {
-    count += tensor.bytes.size() / bytes_of(tensor.precision);
+    count += tensor.bytes->size() / bytes_of(tensor.precision);
   }
   return static_cast<std::int64_t>(count);
 }

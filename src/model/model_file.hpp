@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,7 +36,9 @@ class ModelFile {
   bool contains(const std::string& name) const { return tensors_.contains(name); }
   /// The length of one axis of an array that must exist and have that axis.
   int extent(const std::string& name, std::size_t axis) const;
-  /// An array that must have exactly this shape and only finite values.
+  /// Throws unless there is such an array, with exactly this shape and only finite values.
+  void check(const std::string& name, const Shape& shape) const;
+  /// An array that must pass that check.
   std::vector<float> floats(const std::string& name, const Shape& shape) const;
   /// The same, for an array that is stored and used in half precision.
   std::vector<std::uint16_t> halves(const std::string& name, const Shape& shape) const;
@@ -46,11 +49,11 @@ class ModelFile {
   struct Tensor {
     Precision precision;
     Shape shape;
-    std::string bytes;
+    /// Shared, so that a copy of the model is cheap.
+    std::shared_ptr<const std::string> bytes;
   };
 
   const Tensor& find(const std::string& name) const;
-  const Tensor& find(const std::string& name, const Shape& shape) const;
 
   ModelInfo info_;
   int format_ = kFormatVersion;

@@ -27,6 +27,10 @@ memory filled(const memory::desc& layout, const std::vector<float>& values) {
   return result;
 }
 
+bool takes_winograd(const Layer& layer) {
+  return feature_type() == Type::f32 && WinogradConvolution::suits(layer);
+}
+
 dnnl::primitive_attr fusing(bool rectify, bool accumulate) {
   dnnl::post_ops fused;
 #if DNNL_VERSION_MAJOR >= 3
@@ -63,26 +67,31 @@ Type feature_type() {
   return (present & kWanted) == kWanted ? Type::bf16 : Type::f32;
 }
 
-Weights::Weights(std::span<const Graph> graphs, const ModelFile& model) {
+Weights::Weights(std::span<const Graph> graphs, const ModelFile& model) : model_(model) {
+  std::size_t bytes = 0;
   for (const Graph& graph : graphs) {
     for (const Layer& layer : graph.layers()) {
       if (layers_.contains(layer.name)) continue;
-      const ModelFile::Shape shape = layer.weight_shape();
-      Parameters& parameters = layers_[layer.name];
-      parameters.kernels = {
-          filled({shape, Type::f32, Tag::oihw}, model.floats(layer.name + ".weight", shape))};
-      parameters.bias = filled({{layer.outputs}, Type::f32, Tag::x},
-                               model.floats(layer.name + ".bias", {layer.outputs}));
+      model.check(layer.name + ".weight", layer.weight_shape());
+      layers_[layer.name].bias = filled({{layer.outputs}, Type::f32, Tag::x},
+                                        model.floats(layer.name + ".bias", {layer.outputs}));
+      if (takes_winograd(layer)) bytes += WinogradConvolution::bytes_for(layer);
     }
   }
+  winograd_memory_.emplace(bytes);
+}
+
+std::vector<float> Weights::stored_kernel(const Layer& layer) const {
+  return model_.floats(layer.name + ".weight", layer.weight_shape());
 }
 
 const WinogradConvolution& Weights::winograd(const Layer& layer) {
   const std::lock_guard lock(mutex_);
-  auto& [kernels, bias, winograd] = layers_.at(layer.name);
+  auto& [bias, kernels, winograd] = layers_.at(layer.name);
   if (!winograd) {
-    winograd.emplace(layer, static_cast<const float*>(kernels[0].get_data_handle()),
-                     static_cast<const float*>(bias.get_data_handle()));
+    winograd.emplace(layer, stored_kernel(layer).data(),
+                     static_cast<const float*>(bias.get_data_handle()),
+                     winograd_memory_->resource());
   }
   return *winograd;
 }
@@ -93,9 +102,9 @@ memory Weights::kernel(const Layer& layer, const memory::desc& layout) {
   for (const memory& kernel : known) {
     if (kernel.get_desc() == layout) return kernel;
   }
+  memory stored = filled({layer.weight_shape(), Type::f32, Tag::oihw}, stored_kernel(layer));
   known.emplace_back(layout, cpu());
-  dnnl::reorder(known.front(), known.back())
-      .execute(dnnl::stream(cpu()), known.front(), known.back());
+  dnnl::reorder(stored, known.back()).execute(dnnl::stream(cpu()), stored, known.back());
   return known.back();
 }
 
@@ -162,7 +171,7 @@ void Program::add_convolution(const Layer& layer, Weights& weights) {
   const memory::desc source = feature_map(layer.inputs, from);
   const memory::desc target = feature_map(
       layer.outputs, to, graph_->is_output(layer.to) || gates ? Type::f32 : feature_type());
-  if (feature_type() == Type::f32 && WinogradConvolution::suits(layer)) {
+  if (takes_winograd(layer)) {
     workspace_->reserve(to_slot, feature_map(layer.written(), to).get_size());
     workspace_->reserve(Workspace::kScratch, WinogradConvolution::scratch_bytes());
     steps_.emplace_back([=, &winograd = weights.winograd(layer), &workspace = *workspace_] {

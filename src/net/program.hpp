@@ -6,6 +6,7 @@
 #include <oneapi/dnnl/dnnl.hpp>
 #include <optional>
 
+#include "base/huge_pages.hpp"
 #include "facesr/image.hpp"
 #include "net/winograd.hpp"
 
@@ -26,12 +27,16 @@ class Weights {
 
  private:
   struct Parameters {
-    std::vector<dnnl::memory> kernels;  // The first is as stored.
     dnnl::memory bias;
-    std::optional<WinogradConvolution> winograd;
+    std::vector<dnnl::memory> kernels = {};
+    std::optional<WinogradConvolution> winograd = {};
   };
 
+  std::vector<float> stored_kernel(const Layer& layer) const;
+
+  ModelFile model_;
   std::mutex mutex_;
+  std::optional<HugePages> winograd_memory_;
   std::map<std::string, Parameters> layers_;
 };
 

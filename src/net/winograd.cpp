@@ -157,25 +157,51 @@ bool WinogradConvolution::suits(const Layer& layer) {
          std::max(layer.inputs, layer.outputs) <= HWY_STATIC_DISPATCH(kMostChannels);
 }
 
+namespace {
+
+/// Three taps to six frequencies.
+template <class Value>
+std::array<Value, 6> spread(const Value& first, const Value& middle, const Value& last) {
+  const Value near = (first + last) * (-1 / 6.F), near_odd = middle * (-1 / 6.F);
+  const Value far = first * (1 / 24.F) + last * (1 / 6.F), far_odd = middle * (1 / 12.F);
+  return {first * 0.25F, near + near_odd, near - near_odd, far + far_odd, far - far_odd, last};
+}
+
+}  // namespace
+
 Matrix WinogradConvolution::kernel_transform() {
-  const Matrix line =
-      Matrix{{6, 0, 0}, {-4, -4, -4}, {-4, 4, -4}, {1, 2, 4}, {1, -2, 4}, {0, 0, 24}} / 24;
+  using Taps = Eigen::Array3f;
+  const auto line = spread(Taps(1, 0, 0), Taps(0, 1, 0), Taps(0, 0, 1));
   return Matrix::NullaryExpr(36, 9, [&](Eigen::Index to, Eigen::Index from) {
-    return line(to / 6, from / 3) * line(to % 6, from % 3);
+    return line[to / 6][from / 3] * line[to % 6][from % 3];
   });
 }
 
 WinogradConvolution::WinogradConvolution(const Layer& layer, const float* weights,
-                                         const float* bias)
-    : layer_(layer), bias_(bias, bias + layer.outputs) {
-  Matrix taps(9, layer.inputs * layer.outputs);
-  for (int output = 0; output < layer.outputs; ++output) {
-    for (int input = 0; input < layer.inputs; ++input) {
-      const int place = (output / kPanel * layer.inputs + input) * kPanel + output % kPanel;
-      for (int tap = 0; tap < 9; ++tap) taps(tap, place) = *weights++;
+                                         const float* bias, std::pmr::memory_resource* memory)
+    : layer_(layer),
+      weights_(bytes_for(layer) / sizeof(Panel), memory),
+      bias_(bias, bias + layer.outputs) {
+  using Values = Eigen::Array<float, kPanel, 1>;
+  const std::ptrdiff_t inputs = layer.inputs, count = std::ssize(weights_) / 36;
+  for (std::ptrdiff_t place = 0; place < count; ++place) {
+    const float* kernel = weights + (place / inputs * kPanel * inputs + place % inputs) * 9;
+    const auto row = [&](int y) {
+      const auto tap = [&](int x) -> Values {
+        return Values::Map(kernel + 3 * y + x, Eigen::InnerStride<>(9 * inputs));
+      };
+      return spread(tap(0), tap(1), tap(2));
+    };
+    const auto top = row(0), middle = row(1), bottom = row(2);
+    for (int x = 0; x < 6; ++x) {
+      const auto column = spread(top[x], middle[x], bottom[x]);
+      for (int y = 0; y < 6; ++y) weights_[(6 * y + x) * count + place] = {column[y]};
     }
   }
-  weights_ = product(kernel_transform(), taps);
+}
+
+std::size_t WinogradConvolution::bytes_for(const Layer& layer) {
+  return 36 * sizeof(float) * layer.inputs * layer.outputs;
 }
 
 std::size_t WinogradConvolution::scratch_bytes() {
@@ -189,7 +215,7 @@ void WinogradConvolution::run(const float* in, Size size, int count, float* out,
     {out, size, layer_.written(), count},
     layer_.outputs,
     layer_.write,
-    weights_.data(),
+    weights_[0].data(),
     bias_.data(),
     scratch});
 }

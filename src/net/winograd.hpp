@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory_resource>
+
 #include "base/matrix.hpp"
 #include "image/geometry.hpp"
 #include "net/graph.hpp"
@@ -38,8 +40,11 @@ class WinogradConvolution {
   static Matrix kernel_transform();
 
   /// `weights` are ordered (output, input, row, column).
-  WinogradConvolution(const Layer& layer, const float* weights, const float* bias);
+  WinogradConvolution(const Layer& layer, const float* weights, const float* bias,
+                      std::pmr::memory_resource* memory = std::pmr::get_default_resource());
 
+  /// What it takes from `memory`.
+  static std::size_t bytes_for(const Layer& layer);
   static std::size_t scratch_bytes();
   /// Convolves `count` pictures. Pixels are interleaved floats, with zeros beyond the edges.
   void run(const float* in, Size size, int count, float* out, float* scratch) const;
@@ -56,8 +61,12 @@ class WinogradConvolution {
   };
 
  private:
+  /// One cache line.
+  struct alignas(64) Panel : Eigen::Array<float, kPanel, 1> {};
+
   Layer layer_;
-  Matrix weights_;  // By a tile's 36 frequencies, then panels of outputs, then inputs.
+  /// By a tile's 36 frequencies, then panels of outputs, then inputs.
+  std::pmr::vector<Panel> weights_;
   std::vector<float> bias_;
 };
 
