@@ -1,12 +1,14 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace facesr {
 
 /// Deflate blocks that end on a whole byte, so that more can follow unless they are the `last`.
-std::string deflate_blocks(std::string_view data, bool last);
+std::string deflate_blocks(std::span<const std::uint8_t> bytes, bool last);
 
 std::string zlib_stream(std::string_view data);
 

@@ -1,5 +1,5 @@
 // Results are sixteen times their inputs, and libvips would spend longer on them than the network
-// does. This compresses strips in parallel with ISA-L.
+// does. This compresses strips in parallel.
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -78,7 +78,7 @@ PngStrip encode_strip(const ImageView& image, int top, int bottom) {
     paeth_filter(row.data(), above.data(), row_bytes, pixel, out + 1);
   }
   const std::string zlib_header = top == 0 ? "\x78\x01" : "";
-  return {chunk("IDAT", zlib_header + deflate_blocks(chars_of(filtered), bottom == image.height())),
+  return {chunk("IDAT", zlib_header + deflate_blocks(filtered, bottom == image.height())),
           isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
 }
 

@@ -81,13 +81,42 @@ void PrefixCode::describe(BitWriter& out) const {
     out.put(commonest_, 8);
     return;
   }
-  // The lengths have a code of their own. Ours gives 0 to 15 four bits each, and has no repeats.
   constexpr std::array kOrder{17, 18, 0, 1, 2, 3, 4, 5, 16, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   out.put(0, 1);
-  out.put(kOrder.size() - 4, 4);
-  for (const int length : kOrder) out.put(length <= kLongestCode ? 4 : 0, 3);
+  describe_code_of_lengths(kOrder, out);
   out.put(0, 1);  // Every symbol's length follows.
+  put_lengths(out);
+}
+
+void PrefixCode::describe_code_of_lengths(std::span<const int> order, BitWriter& out) {
+  out.put(order.size() - 4, 4);
+  for (const int length : order) out.put(length <= kLongestCode ? 4 : 0, 3);
+}
+
+void PrefixCode::put_lengths(BitWriter& out) const {
   for (const int length : lengths_) out.put(reversed_bits(length, 4), 4);
+}
+
+void PrefixCode::put_each(std::span<const std::uint8_t> symbols, BitWriter& out) const {
+  // A word is stored whether or not it is full, since a branch on that could not be predicted.
+  std::size_t full = out.words_.size();
+  out.words_.resize(full + symbols.size() / 2 + 1);
+  std::uint32_t* const words = out.words_.data();
+  std::uint64_t pending = out.pending_;
+  unsigned count = out.pending_count_;
+  for (; symbols.size() >= 2; symbols = symbols.subspan(2)) {
+    const std::uint8_t first = symbols[0], second = symbols[1];
+    pending |= (bits_[first] | std::uint64_t{bits_[second]} << lengths_[first]) << count;
+    count += lengths_[first] + lengths_[second];
+    words[full] = static_cast<std::uint32_t>(pending);
+    full += count / 32;
+    pending >>= count & 32;
+    count %= 32;
+  }
+  out.words_.resize(full);
+  out.pending_ = pending;
+  out.pending_count_ = static_cast<int>(count);
+  if (!symbols.empty()) put(symbols[0], out);
 }
 
 }  // namespace facesr
