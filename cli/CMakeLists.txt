@@ -1,8 +1,7 @@
 add_library(facesr_commands STATIC
   arguments.cpp command_options.cpp commands.cpp console.cpp model_commands.cpp picture_commands.cpp
   scoring_commands.cpp serve_command.cpp)
-target_link_libraries(facesr_commands PUBLIC facesr_files PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
-target_compile_definitions(facesr_commands PRIVATE FACESR_SERVER="$<TARGET_FILE_NAME:facesr_server>")
+target_link_libraries(facesr_commands PUBLIC facesr_files PRIVATE CLI11::CLI11)
 
 add_executable(facesr_program main.cpp)
 add_dependencies(facesr_program facesr_server)

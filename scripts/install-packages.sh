@@ -16,7 +16,7 @@ declare -A groups=(
   [sanitize]="clang-22 libclang-rt-22-dev libomp-22-dev"
 )
 groups[build]="${groups[library]} libvips-dev libcli11-dev libexif-dev libtiff-dev libisal-dev
-  liblcms2-dev libjpeg-dev libpugixml-dev zlib1g-dev libcpp-httplib-dev libarchive-dev"
+  liblcms2-dev libjpeg-dev libpng-dev libpugixml-dev zlib1g-dev libcpp-httplib-dev libarchive-dev"
 
 missing=()
 for group in "$@"; do

@@ -54,13 +54,18 @@ foreach(file IN LISTS web_files)
 endforeach()
 facesr_embed(facesr_files web_file ${embedded})
 
-# Loaded only by `facesr serve`, so that no other command waits for its libraries.
-file(GLOB server_sources CONFIGURE_DEPENDS server/*.cpp)
-add_library(facesr_server MODULE ${server_sources})
-set_target_properties(facesr_server PROPERTIES
-  OUTPUT_NAME facesr-server-${PROJECT_VERSION} CXX_VISIBILITY_PRESET hidden)
-target_link_libraries(facesr_server PRIVATE facesr_files PkgConfig::server)
-target_link_options(facesr_server PRIVATE LINKER:--exclude-libs,ALL)
+# A module is loaded only when it is needed, so that nothing else waits for its libraries.
+function(facesr_module name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(facesr_${name} MODULE ${sources})
+  set_target_properties(facesr_${name} PROPERTIES
+    OUTPUT_NAME facesr-${name}-${PROJECT_VERSION} CXX_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN")
+  target_link_libraries(facesr_${name} PRIVATE ${ARGN} PkgConfig::${name})
+  target_link_options(facesr_${name} PRIVATE LINKER:--exclude-libs,ALL)
+endfunction()
+facesr_module(vips facesr facesr_internal)
+add_dependencies(facesr_files facesr_vips)
+facesr_module(server facesr_files)
 
 if(Torch_FOUND)
   file(GLOB trainer_sources CONFIGURE_DEPENDS trainer/*.cpp)

@@ -41,6 +41,15 @@ std::string text_of(const ExifEntry* entry) {
   return std::string(value.substr(0, value.find('\0')));
 }
 
+int number_of(const ExifEntry* entry) {
+  if (entry == nullptr) return 0;
+  const ExifByteOrder order = exif_data_get_byte_order(entry->parent->parent);
+  if (entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
+    return exif_get_short(entry->data, order);
+  const bool is_long = entry->format == EXIF_FORMAT_LONG && entry->size >= 4;
+  return is_long ? static_cast<int>(exif_get_long(entry->data, order)) : 0;
+}
+
 }  // namespace
 
 Exif::Exif(std::string block) {
@@ -52,11 +61,7 @@ Exif::Exif(std::string block) {
 
 std::string Exif::text(ExifTag tag) const { return text_of(exif_data_get_entry(data_, tag)); }
 
-int Exif::number(ExifTag tag) const {
-  const ExifEntry* entry = exif_data_get_entry(data_, tag);
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 0;
-  return exif_get_short(entry->data, exif_data_get_byte_order(data_.get()));
-}
+int Exif::number(ExifTag tag) const { return number_of(exif_data_get_entry(data_, tag)); }
 
 double Exif::pixels_per_mm() const {
   constexpr int kNoUnit = 1, kCentimetres = 3;
@@ -68,6 +73,13 @@ double Exif::pixels_per_mm() const {
   const auto [pixels, units] =
       exif_get_rational(entry->data, exif_data_get_byte_order(data_.get()));
   return units == 0 ? 0 : pixels / (units * (unit == kCentimetres ? 10 : 25.4));
+}
+
+int Exif::orientation() const {
+  // The thumbnail may have one of its own.
+  const int stated =
+      number_of(exif_content_get_entry(data_->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION));
+  return stated >= 1 && stated <= 8 ? stated : 1;
 }
 
 bool Exif::means_adobe_rgb() const {

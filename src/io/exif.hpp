@@ -21,6 +21,8 @@ class Exif {
   std::string text(ExifTag tag) const;
   int number(ExifTag tag) const;
   double pixels_per_mm() const;
+  /// From 1 to 8.
+  int orientation() const;
   /// How cameras mark Adobe RGB without a profile.
   bool means_adobe_rgb() const;
 

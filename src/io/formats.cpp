@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "base/fail.hpp"
-#include "io/vips.hpp"
+#include "io/codecs/libvips.hpp"
 
 namespace facesr {
 namespace {
@@ -14,12 +14,9 @@ namespace {
 /// ImageMagick, whose scripts and drawings open other files.
 template <const char* Loader>
 bool libvips_takes(std::string_view start) {
-  static const Sniffer sniffer(Loader);
-  return sniffer.takes(start);
+  return libvips().takes(Loader, start);
 }
 
-constexpr char kPngSniffer[] = "pngload_buffer";
-constexpr char kJpegSniffer[] = "jpegload_buffer";
 constexpr char kWebpSniffer[] = "webpload_buffer";
 constexpr char kGifSniffer[] = "gifload_buffer";
 
@@ -27,15 +24,16 @@ constexpr char kGifSniffer[] = "gifload_buffer";
 constexpr std::size_t kJpegBlockBytes = 60'000;
 
 const std::vector<Format>& formats() {
-  // libvips cannot tell the others from a file's start: it needs a TIFF file's directory, misses
-  // AVIF sequences, has no BMP loader of its own, and takes any text that starts "P1" for PNM.
+  // JPEG and PNG come first, and are read without loading libvips. It cannot tell some others from
+  // a file's start: it needs a TIFF file's directory, misses AVIF sequences, has no BMP loader of
+  // its own, and takes any text that starts "P1" for PNM.
   // clang-format off
   static const std::vector<Format> table{
       {.name = "JPEG", .extensions = {".jpg", ".jpeg", ".jpe", ".jfif"},
-       .matches = libvips_takes<kJpegSniffer>, .open = open_jpeg, .write = write_jpeg,
+       .matches = starts_like_jpeg, .open = open_jpeg, .write = write_jpeg,
        .max_side = 65500, .grey = true, .metadata = true, .iptc = true, .block_bytes = kJpegBlockBytes},
       {.name = "PNG", .extensions = {".png"},
-       .matches = libvips_takes<kPngSniffer>, .open = open_png, .write = write_png,
+       .matches = starts_like_png, .open = open_png, .write = write_png,
        .bits = 16, .alpha = true, .grey = true, .metadata = true, .texts = true},
       {.name = "TIFF", .extensions = {".tif", ".tiff"},
        .matches = starts_like_tiff, .open = open_tiff, .write = write_tiff,
@@ -81,13 +79,12 @@ const Format* format_of_content(std::string_view start) {
 
 std::string_view unsupported_format(std::string_view start) {
   // libvips marks these loaders as unfit for untrusted files, and a drawing can name other files.
-  static const std::array kSniffers{std::pair("SVG", Sniffer("svgload_buffer")),
-                                    std::pair("PDF", Sniffer("pdfload_buffer")),
-                                    std::pair("JPEG XL", Sniffer("jxlload_buffer")),
-                                    std::pair("JPEG 2000", Sniffer("jp2kload_buffer")),
-                                    std::pair("Radiance", Sniffer("radload_buffer"))};
-  for (const auto& [name, sniffer] : kSniffers) {
-    if (sniffer.takes(start.substr(0, kSignatureBytes))) return name;
+  constexpr std::array kLoaders{
+      std::pair("SVG", "svgload_buffer"), std::pair("PDF", "pdfload_buffer"),
+      std::pair("JPEG XL", "jxlload_buffer"), std::pair("JPEG 2000", "jp2kload_buffer"),
+      std::pair("Radiance", "radload_buffer")};
+  for (const auto& [name, loader] : kLoaders) {
+    if (libvips().takes(loader, start.substr(0, kSignatureBytes))) return name;
   }
   return {};
 }

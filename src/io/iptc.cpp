@@ -5,7 +5,6 @@
 namespace facesr {
 namespace {
 
-constexpr std::string_view kPhotoshopPrefix{"Photoshop 3.0\0", 14};
 constexpr std::string_view kResourceStart = "8BIM";
 constexpr int kIptcResource = 0x0404;
 constexpr char kRecordStart = '\x1C';

@@ -7,6 +7,8 @@
 // IPTC records are stored bare in TIFF, and among Photoshop's resources in JPEG.
 namespace facesr {
 
+inline constexpr std::string_view kPhotoshopPrefix{"Photoshop 3.0\0", 14};
+
 /// The records in a block of either kind.
 std::string_view iptc_records(std::string_view block);
 

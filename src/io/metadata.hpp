@@ -7,6 +7,9 @@
 
 namespace facesr {
 
+/// Files that state no resolution are given 72 pixels an inch, or 1 a millimetre.
+inline constexpr double kUnstatedResolution = 3;
+
 /// What travels from an input file to its result, each block in its standard encoding.
 struct Metadata {
   /// The file's own profile, or one made from whatever else states its colours.

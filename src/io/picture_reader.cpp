@@ -7,7 +7,6 @@
 #include "io/colour.hpp"
 #include "io/exif.hpp"
 #include "io/mapped_file.hpp"
-#include "io/vips.hpp"
 #include "pipeline/limits.hpp"
 
 namespace facesr {
@@ -26,15 +25,11 @@ const Format& recognise(std::string_view bytes) {
 
 /// Runs `read`, and words any decoder's complaint in one way.
 auto reporting_damage(const Format& format, const auto& read) {
-  const auto context = [&] {
-    return fmt::format("the {} file is damaged, cut short or of a rare kind", format.name);
-  };
   try {
     return read();
-  } catch (const vips::VError& error) {
-    fail_from_vips(ErrorCode::bad_picture, context(), error);
-  } catch (const DamagedPicture& error) {
-    fail(ErrorCode::bad_picture, "{} ({})", context(), error.what());
+  } catch (const CodecError& error) {
+    fail(ErrorCode::bad_picture, "the {} file is damaged, cut short or of a rare kind{}",
+         format.name, error.aside());
   }
 }
 
@@ -75,7 +70,7 @@ PictureReader::PictureReader(const std::filesystem::path& path, std::optional<in
   check_enlargeable(size(), bytes_per_pixel(), 1);
 }
 
-PictureReader::~PictureReader() { vips_error_clear(); }
+PictureReader::~PictureReader() = default;
 
 Size PictureReader::size() const {
   const Size stored = state_->stored.size;
@@ -88,9 +83,11 @@ int PictureReader::bytes_per_pixel() const {
 
 Metadata PictureReader::metadata() const {
   Metadata metadata = state_->stored.metadata;
+  const Exif exif(metadata.exif);
+  if (metadata.pixels_per_mm <= kUnstatedResolution) metadata.pixels_per_mm = exif.pixels_per_mm();
+  if (metadata.pixels_per_mm <= kUnstatedResolution) metadata.pixels_per_mm = 0;
   // EXIF that was copied from a camera's file into a PNG is outranked by the PNG's own chunks.
-  if (metadata.icc.empty() && metadata.png_colour_chunks.empty() &&
-      Exif(metadata.exif).means_adobe_rgb())
+  if (metadata.icc.empty() && metadata.png_colour_chunks.empty() && exif.means_adobe_rgb())
     metadata.icc = adobe_rgb_profile();
   return metadata;
 }
@@ -113,7 +110,6 @@ std::string read_stamp(const std::filesystem::path& path) try {
   const MappedFile file(path);
   return stamp_in(recognise(file.bytes()).open(file.bytes(), 0).metadata.xmp);
 } catch (const std::exception&) {
-  vips_error_clear();
   return {};
 }
 

@@ -10,7 +10,6 @@
 #include "io/exif.hpp"
 #include "io/glib_string.hpp"
 #include "io/iptc.hpp"
-#include "io/vips.hpp"
 #include "io/xmp.hpp"
 
 namespace facesr {
@@ -92,9 +91,8 @@ std::vector<std::string> encode_picture(const ImageView& image, const Metadata& 
   if (to_srgb) convert_to_srgb(copy, profile);
   try {
     format.write(copy.empty() ? image : copy.view(), held, sink, workers);
-  } catch (const vips::VError& error) {
-    fail_from_vips(ErrorCode::file, fmt::format("cannot encode the result as {}", format.name),
-                   error);
+  } catch (const CodecError& error) {
+    fail(ErrorCode::file, "cannot encode the result as {}{}", format.name, error.aside());
   }
   return notes;
 }

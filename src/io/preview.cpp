@@ -4,7 +4,7 @@
 
 #include "base/fail.hpp"
 #include "image/opencv.hpp"
-#include "io/codecs/vips_codec.hpp"
+#include "io/codecs/libvips.hpp"
 #include "io/colour.hpp"
 
 namespace facesr {
@@ -44,7 +44,7 @@ Preview preview_of(const ImageView& image, const PreviewOptions& options) {
   if (png) {
     write_png(shown, colours, append, Workers());
   } else {
-    save_with_vips(as_vips(shown, colours), "jpegsave_buffer",
+    libvips().save(shown, colours, "jpegsave_buffer",
                    fmt::format("Q={},optimize_coding", options.jpeg_quality), append);
   }
   return preview;

@@ -1,7 +1,7 @@
 #include "server/studio.hpp"
 
 #include "face/detector.hpp"
-#include "io/vips.hpp"
+#include "io/codecs/libvips.hpp"
 
 namespace facesr::server {
 namespace {
@@ -20,7 +20,7 @@ Rendering::Rendering(Storage& storage, std::shared_ptr<const Upload> upload,
 }
 
 void Studio::prepare(const Workers& workers) {
-  start_vips();
+  libvips();
   // Each thread loads its own copy of the networks and the detector when it first needs one.
   const Image blank = to_image(Planes(3, Plane::Zero(288, 2 * 352)));
   find_faces(blank, workers);

@@ -1,6 +1,6 @@
 #include "io/bytes.hpp"
+#include "io/codecs/libvips.hpp"
 #include "io/codecs/strips.hpp"
-#include "io/codecs/vips_codec.hpp"
 #include "io/colour.hpp"
 
 namespace facesr {
@@ -57,8 +57,8 @@ bool starts_like_bmp(std::string_view start) {
 
 StoredPicture open_bmp(std::string_view file, std::optional<int> page) {
   choose_page(page, 1);
-  const vips::VImage header = load_header("magickload_buffer", file);
-  StoredPicture picture = stored_in(has_grey_palette(file) ? header[0] : header);
+  StoredPicture picture =
+      libvips().open({.loader = "magickload_buffer", .file = file, .grey = has_grey_palette(file)});
   picture.metadata.icc = bmp_profile(file);
   return picture;
 }

@@ -9,8 +9,9 @@
 #include "facesr/image.hpp"
 #include "io/metadata.hpp"
 
-// How each format is read and written. libvips does most of it; these add what it leaves unread,
-// and replace it where it would hide damage or hold several copies of a large result.
+// How each format is read and written. libvips does much of it; these add what it leaves unread,
+// and replace it where it would hide damage, hold several copies of a large result, or take longer
+// to start than a small picture takes to enlarge.
 namespace facesr {
 
 /// One picture in a file, as it is stored. The file's bytes must outlive it.
@@ -25,9 +26,12 @@ struct StoredPicture {
   Metadata metadata = {};
 };
 
-/// A decoder's own words for what is wrong with a file.
-struct DamagedPicture : std::runtime_error {
+/// A codec's own words for what went wrong.
+struct CodecError : std::runtime_error {
   using runtime_error::runtime_error;
+
+  /// To follow our own words. libvips does not always have any.
+  std::string aside() const { return *what() == 0 ? "" : std::string(" (") + what() + ")"; }
 };
 
 /// The page to read of `count`. Throws if there are several and none was asked for.
@@ -50,6 +54,8 @@ PictureEncoder write_avif, write_bmp, write_gif, write_heic, write_jpeg, write_p
 bool starts_like_avif(std::string_view start);
 bool starts_like_bmp(std::string_view start);
 bool starts_like_heif(std::string_view start);
+bool starts_like_jpeg(std::string_view start);
+bool starts_like_png(std::string_view start);
 bool starts_like_pnm(std::string_view start);
 bool starts_like_tiff(std::string_view start);
 

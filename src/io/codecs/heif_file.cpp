@@ -1,5 +1,5 @@
-// What libvips leaves unread in a HEIC or AVIF file: sequences, which items are pictures, colours
-// stated by number, and most XMP.
+// What libvips leaves unread in a HEIC or AVIF file: sequences, which items are pictures, and
+// colours stated by number.
 
 #include <array>
 #include <set>
@@ -7,13 +7,11 @@
 #include "base/fail.hpp"
 #include "io/bytes.hpp"
 #include "io/codecs/heif_items.hpp"
-#include "io/codecs/vips_codec.hpp"
+#include "io/codecs/libvips.hpp"
 #include "io/colour.hpp"
 
 namespace facesr {
 namespace {
-
-constexpr const char* kHeifLoader = "heifload_buffer";
 
 bool has_brand(std::string_view start, std::initializer_list<std::string_view> wanted) {
   if (slice(start, 4, 4) != "ftyp") return false;
@@ -69,17 +67,6 @@ std::optional<CodePoints> code_points_of(const HeifItem& item) {
   return std::nullopt;
 }
 
-/// libvips knows XMP only without its usual wrapper, and lists any other among these blocks.
-std::string mime_blocks(const vips::VImage& header) {
-  constexpr int kBlocksRead = 16;
-  std::string packets;
-  for (int i = 0; i < kBlocksRead; ++i) {
-    const std::string_view block = blob_of(header, fmt::format("heif-mime-{}", i).c_str());
-    if (block.starts_with('<')) packets += block.substr(0, block.rfind('>') + 1);
-  }
-  return packets;
-}
-
 }  // namespace
 
 bool starts_like_avif(std::string_view start) { return has_brand(start, {"avif", "avis"}); }
@@ -91,7 +78,7 @@ bool starts_like_heif(std::string_view start) {
 
 StoredPicture open_heif(std::string_view file, std::optional<int> page) {
   // Unasked, libvips gives the primary picture, which need not be the first.
-  vips::VImage header = load_header(kHeifLoader, file);
+  Libvips::Source source{"heifload_buffer", file};
   HeifFile outline = HeifFile::outline_of(file);
   int id = outline.primary;
   if (const int frames = sequence_frames(file); frames > 1) {
@@ -99,16 +86,14 @@ StoredPicture open_heif(std::string_view file, std::optional<int> page) {
   } else if (const std::vector<HeifPage> pages = pages_of(outline); pages.size() > 1) {
     const HeifPage chosen = pages[choose_page(page, static_cast<int>(pages.size()))];
     id = chosen.item;
-    header = load_header(kHeifLoader, file, chosen.number);
+    source.page = chosen.number;
   } else {
     choose_page(page, 1);
   }
 
   HeifItem& item = outline.items[id];
-  StoredPicture picture = stored_in(item.references.contains("prem") && header.has_alpha()
-                                        ? header.unpremultiply().rint().cast(header.format())
-                                        : header);
-  picture.metadata.xmp += mime_blocks(header);
+  source.premultiplied = item.references.contains("prem");
+  StoredPicture picture = libvips().open(source);
 
   std::optional<CodePoints> points = code_points_of(item);
   if (const std::vector<int>& tiles = item.references["dimg"]; !points && !tiles.empty())

@@ -5,9 +5,10 @@
 
 #include "base/fail.hpp"
 #include "image/geometry.hpp"
+#include "image/opencv.hpp"
 #include "io/bytes.hpp"
 #include "io/codecs/heif_items.hpp"
-#include "io/codecs/vips_codec.hpp"
+#include "io/codecs/libvips.hpp"
 #include "io/exif.hpp"
 
 namespace facesr {
@@ -63,7 +64,7 @@ void write_heif(const ImageView& image, const Metadata& metadata, std::string_vi
   const std::string options =
       fmt::format("{},bitdepth={}", codec_options, image.depth() == Depth::uint8 ? 8 : 12);
   if (pixel_count(image.size()) <= kUntiledPixels)
-    return save_with_vips(as_vips(image, metadata), kHeifSaver, options, sink);
+    return libvips().save(image, metadata, kHeifSaver, options, sink);
 
   // The encoders allocate on threads of their own, and so cannot reuse what enlarging has freed.
   ::malloc_trim(0);
@@ -74,10 +75,11 @@ void write_heif(const ImageView& image, const Metadata& metadata, std::string_vi
   std::vector<HeifItem> colours(columns * rows), alphas(image.has_alpha() ? colours.size() : 0);
   workers.for_each("writing", colours.size(), [&](int i) {
     const Rect area{i % columns * tile.width, i / columns * tile.height, tile.width, tile.height};
-    const Image part(image.crop(intersect(area, whole(image.size()))));
-    const vips::VImage padded = as_vips(part, {}).embed(
-        0, 0, tile.width, tile.height, vips::VImage::option()->set("extend", VIPS_EXTEND_COPY));
-    save_with_vips(padded, kHeifSaver, options + ",strip=true", [&](std::string_view bytes) {
+    const cv::Mat part = as_mat(image.crop(intersect(area, whole(image.size()))));
+    const Image padded(tile, image.channels(), image.depth());
+    cv::copyMakeBorder(part, as_mat(padded), 0, tile.height - part.rows, 0, tile.width - part.cols,
+                       cv::BORDER_REPLICATE);
+    libvips().save(padded, {}, kHeifSaver, options + ",strip=true", [&](std::string_view bytes) {
       HeifFile encoded = HeifFile::read(bytes);
       if (i == 0) file.brands = encoded.brands;
       for (auto& [id, item] : encoded.items) {

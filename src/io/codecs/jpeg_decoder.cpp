@@ -38,7 +38,7 @@ class JpegDecoder {
 
   void decode_into(Image& image) {
     if (setjmp(escape_) == 0) read(image);
-    if (damage_[0] != 0) throw DamagedPicture(damage_.data());
+    if (damage_[0] != 0) throw CodecError(damage_.data());
   }
 
  private:

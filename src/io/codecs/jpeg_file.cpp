@@ -3,10 +3,13 @@
 #include <map>
 #include <optional>
 
+#include "image/geometry.hpp"
 #include "io/bytes.hpp"
+#include "io/codecs/libvips.hpp"
 #include "io/codecs/tiff_directory.hpp"
-#include "io/codecs/vips_codec.hpp"
+#include "io/exif.hpp"
 #include "io/glib_string.hpp"
+#include "io/iptc.hpp"
 #include "io/xmp.hpp"
 
 namespace facesr {
@@ -16,6 +19,7 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kJpegStart = "\xFF\xD8\xFF";
 constexpr std::string_view kMultiPictureBlock = "MPF\0"sv;
+constexpr std::string_view kProfileBlock = "ICC_PROFILE\0"sv;
 constexpr std::string_view kXmpBlock = "http://ns.adobe.com/xap/1.0/\0"sv;
 constexpr std::string_view kXmpExtensionBlock = "http://ns.adobe.com/xmp/extension/\0"sv;
 constexpr std::string_view kGainMapBlock = "urn:iso:std:iso:ts:21496:-1\0"sv;
@@ -107,15 +111,41 @@ std::vector<std::string_view> following_frames(std::string_view file, const Jpeg
   return frames;
 }
 
-/// The properties that did not fit in the XMP segment, as a further packet.
-std::string extended_xmp(const JpegHeader& header) {
-  constexpr std::size_t kOffsetAt = 36, kPartAt = 40;
+/// Puts together what was cut into segments of this name, by the number that each has at `place`.
+std::string joined_blocks(const JpegHeader& header, std::string_view name, std::size_t place,
+                          std::size_t width, std::size_t contents) {
   std::map<std::uint64_t, std::string_view> parts;
-  for (const std::string_view block : header.blocks(kXmpExtensionBlock))
-    parts[number_at(block, kOffsetAt, 4)] = slice(block, kPartAt);
-  std::string packet;
-  for (const auto& [offset, part] : parts) packet += part;
-  return packet;
+  for (const std::string_view block : header.blocks(name))
+    parts[number_at(block, place, width)] = slice(block, contents);
+  std::string joined;
+  for (const auto& [number, part] : parts) joined += part;
+  return joined;
+}
+
+double stated_density(const JpegHeader& header) {
+  constexpr std::uint64_t kInches = 1, kCentimetres = 2;
+  const std::string_view jfif = header.block("JFIF\0"sv);
+  const std::uint64_t unit = number_at(jfif, 2, 1);
+  const auto density = static_cast<double>(number_at(jfif, 3, 2));
+  return unit == kInches ? density / 25.4 : unit == kCentimetres ? density / 10 : 0;
+}
+
+Metadata metadata_of(const JpegHeader& header) {
+  Metadata metadata;
+  metadata.icc = joined_blocks(header, kProfileBlock, 0, 1, 2);
+  // The last byte of EXIF's prefix is not always zero.
+  metadata.exif = slice(header.block(kExifPrefix.substr(0, 5)), 1);
+  for (const std::string_view block : header.blocks(kPhotoshopPrefix))
+    metadata.iptc.append(metadata.iptc.empty() ? kPhotoshopPrefix : "").append(block);
+  // The properties that did not fit in the XMP segment make a further packet.
+  const std::string_view xmp = header.block(kXmpBlock);
+  metadata.xmp = std::string(xmp.substr(0, xmp.rfind('>') + 1)) +
+                 joined_blocks(header, kXmpExtensionBlock, 36, 4, 40);
+  if (!header.comment().empty()) metadata.texts["Comment"] = as_utf8(header.comment());
+  // Editors keep EXIF's resolution true more often than JFIF's.
+  if (Exif(metadata.exif).pixels_per_mm() <= kUnstatedResolution)
+    metadata.pixels_per_mm = stated_density(header);
+  return metadata;
 }
 
 }  // namespace
@@ -147,6 +177,8 @@ std::string_view JpegHeader::block(std::string_view name) const {
   return found.empty() ? std::string_view() : found[0];
 }
 
+bool starts_like_jpeg(std::string_view start) { return start.starts_with(kJpegStart.substr(0, 2)); }
+
 bool is_motion_jpeg(std::string_view file) {
   return !following_frames(file, JpegHeader(file), 1).empty();
 }
@@ -161,31 +193,31 @@ StoredPicture open_jpeg(std::string_view file, std::optional<int> page) {
     bytes = pages[choose_page(page, static_cast<int>(pages.size()))];
   }
 
-  const vips::VImage header = load_header("jpegload_buffer", bytes);
-  StoredPicture picture = stored_in(header);
-  const auto decode = [bytes, size = picture.size, channels = header.bands()] {
-    return decode_jpeg(bytes, size, channels);
-  };
-  if (header.bands() == picture.channels) {
-    picture.decode = decode;
-  } else {
+  const JpegHeader header(bytes);
+  const Size size = header.size();
+  const int channels = header.channels();
+  if (pixel_count(size) == 0) throw CodecError("its header is missing");
+  const auto decode = [=] { return decode_jpeg(bytes, size, channels); };
+  StoredPicture picture{size, channels, Depth::uint8, decode};
+  if (channels != 1 && channels != 3) {
     // libvips converts CMYK, but does not tell damage from harmless irregularities.
+    picture = libvips().open({"jpegload_buffer", bytes});
     picture.decode = [decode, converted = std::move(picture.decode)] {
       decode();
       return converted();
     };
   }
-
-  const JpegHeader segments(bytes);
-  const std::string_view xmp = segments.block(kXmpBlock);
-  picture.metadata.xmp = std::string(xmp.substr(0, xmp.rfind('>') + 1)) + extended_xmp(segments);
-  if (!segments.comment().empty()) picture.metadata.texts["Comment"] = as_utf8(segments.comment());
+  picture.metadata = metadata_of(header);
+  if (picture.channels != channels) picture.metadata.icc.clear();
+  picture.orientation = Exif(picture.metadata.exif).orientation();
   return picture;
 }
 
 void write_jpeg(const ImageView& image, const Metadata& metadata, const Sink& sink,
                 const Workers&) {
-  save_with_vips(as_vips(image, metadata), "jpegsave_buffer", "Q=95", sink);
+  Metadata held = metadata;
+  held.iptc = iptc_for_jpeg(metadata.iptc);
+  libvips().save(image, held, "jpegsave_buffer", "Q=95", sink);
 }
 
 }  // namespace facesr

@@ -33,7 +33,7 @@ class JpegHeader {
 /// list as its own parts.
 bool is_motion_jpeg(std::string_view file);
 
-/// The pixels of a grey, colour or (unconverted) CMYK picture. Throws `DamagedPicture` if any had
+/// The pixels of a grey, colour or (unconverted) CMYK picture. Throws `CodecError` if any had
 /// to be made up; irregularities that cost no pixel pass.
 Image decode_jpeg(std::string_view bytes, Size size, int channels);
 

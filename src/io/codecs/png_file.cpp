@@ -1,11 +1,11 @@
-// What libvips leaves unread in a PNG file: animation, colour, and all that follows the pixels.
+// All of a PNG file but its pixels.
 
 #include <cmath>
 #include <map>
 
 #include "io/bytes.hpp"
 #include "io/codecs/deflate.hpp"
-#include "io/codecs/vips_codec.hpp"
+#include "io/codecs/png_decoder.hpp"
 #include "io/colour.hpp"
 #include "io/exif.hpp"
 #include "io/glib_string.hpp"
@@ -15,6 +15,7 @@ namespace {
 
 /// The text that a file may unpack to, in all. It is more than any editor writes.
 constexpr std::size_t kMostTextBytes = 32 << 20;
+constexpr std::uint64_t kMetres = 1;
 
 struct PngChunk {
   std::string_view whole;
@@ -32,9 +33,7 @@ std::vector<PngChunk> side_chunks(std::string_view file) {
     const std::size_t length = kFraming + number_at(rest, 0, 4);
     const PngChunk next{slice(rest, 0, length)};
     pixels_begun = pixels_begun || next.type() == "IDAT";
-    // libpng would first fill as much memory as the chunk claims.
-    if (next.whole.size() < length && !pixels_begun)
-      throw DamagedPicture("it ends before its pixels");
+    if (next.whole.size() < length && !pixels_begun) throw CodecError("it ends before its pixels");
     if (next.whole.size() < length || next.type() == "IEND") break;
     if (next.type() != "IDAT") chunks.push_back(next);
     rest.remove_prefix(length);
@@ -65,7 +64,7 @@ void read_png_colour(const std::vector<PngChunk>& chunks, Metadata& metadata) {
     return;
   } else if (!srgb.whole.empty()) {
     metadata.png_colour_chunks = srgb.whole;
-  } else {
+  } else if (!gamma.whole.empty() || !corners.whole.empty()) {
     const auto corner = [&](int index) {
       return Chromaticity{fraction(corners, 2 * index), fraction(corners, 2 * index + 1)};
     };
@@ -136,21 +135,22 @@ void read_png_texts(const std::vector<PngChunk>& chunks, Metadata& metadata) {
 
 StoredPicture open_png(std::string_view file, std::optional<int> page) {
   const std::vector<PngChunk> chunks = side_chunks(file);
-  StoredPicture picture = stored_in(load_header("pngload_buffer", file));
+  StoredPicture picture = pixels_of_png(file);
   if (const int frames = static_cast<int>(number_at(first_chunk(chunks, "acTL").data(), 0, 4));
       frames > 1)
     require_first_frame(page, frames);
   choose_page(page, 1);
 
   Metadata& metadata = picture.metadata;
-  const bool had_exif = !metadata.exif.empty();
-  if (!had_exif) metadata.exif = first_chunk(chunks, "eXIf").data();
+  metadata.exif = first_chunk(chunks, "eXIf").data();
+  metadata.icc =
+      inflated(slice(after(first_chunk(chunks, "iCCP").data(), '\0'), 1), kMostTextBytes);
+  if (const std::string_view density = first_chunk(chunks, "pHYs").data();
+      number_at(density, 8, 1) == kMetres)
+    metadata.pixels_per_mm = static_cast<double>(number_at(density, 0, 4)) / 1000;
   read_png_texts(chunks, metadata);
   read_png_colour(chunks, metadata);
-  if (!had_exif && !metadata.exif.empty()) {
-    const int orientation = Exif(metadata.exif).number(EXIF_TAG_ORIENTATION);
-    if (orientation >= 1 && orientation <= 8) picture.orientation = orientation;
-  }
+  picture.orientation = Exif(metadata.exif).orientation();
   return picture;
 }
 

@@ -27,7 +27,7 @@ struct PnmText {
     const std::string_view digits = rest.substr(0, most_digits);
     int value = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (error != std::errc() || value < 0) throw DamagedPicture("a number is missing");
+    if (error != std::errc() || value < 0) throw CodecError("a number is missing");
     rest.remove_prefix(end - digits.begin());
     return value;
   }
@@ -42,14 +42,14 @@ class PnmPicture {
     size_ = {text.number(), text.number()};
     white_ = is_bits() ? 1 : text.number();
     if (size_.width == 0 || size_.height == 0 || white_ == 0 || white_ > 65535)
-      throw DamagedPicture("its header is out of range");
+      throw CodecError("its header is out of range");
     // One blank ends the header, but a program on Windows may have written CR LF for it.
     const std::string_view rest = text.rest;
     const bool windows =
         rest.starts_with("\r\n") && rest.size() >= 2 && (rest.size() - 2) / row_bytes() >= rows();
     pixels_ = slice(rest, windows ? 2 : 1);
     if (!is_plain() && pixels_.size() / row_bytes() < rows())
-      throw DamagedPicture("its pixels end early");
+      throw CodecError("its pixels end early");
   }
 
   /// A binary file may hold several pictures end to end.

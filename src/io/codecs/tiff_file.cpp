@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "io/codecs/libvips.hpp"
 #include "io/codecs/tiff_directory.hpp"
-#include "io/codecs/vips_codec.hpp"
 #include "io/colour.hpp"
 
 namespace facesr {
@@ -23,18 +23,13 @@ bool holds_sensor_data(const TiffDirectory& directory) {
   return kind == PHOTOMETRIC_CFA || kind == kLinearRaw;
 }
 
-/// Leaves out the extra channels that are not alpha, such as saved selections and infrared.
-vips::VImage colour_and_alpha(const vips::VImage& image, const TiffDirectory& directory) {
-  const int extras = static_cast<int>(directory.count(TIFFTAG_EXTRASAMPLES));
-  const int colours = image.bands() - extras;
-  // The first of many spectral bands is no picture of the scene, so those are refused later.
-  if (extras == 0 || colours < 1 || (colours == 1 && image.bands() > 4)) return image;
-  vips::VImage colour = image.extract_band(0, vips::VImage::option()->set("n", colours));
-  for (int extra = 0; extra < extras; ++extra) {
-    if (directory.number(TIFFTAG_EXTRASAMPLES, extra) != EXTRASAMPLE_UNSPECIFIED)
-      return extras == 1 ? image : colour.bandjoin(image[colours + extra]);
-  }
-  return colour;
+/// Saved selections and infrared are extra channels too.
+std::vector<bool> which_extras_are_alpha(const TiffDirectory& directory) {
+  constexpr std::size_t kMostChannels = 65'535;
+  std::vector<bool> alphas(std::min(directory.count(TIFFTAG_EXTRASAMPLES), kMostChannels));
+  for (std::size_t i = 0; i < alphas.size(); ++i)
+    alphas[i] = directory.number(TIFFTAG_EXTRASAMPLES, i) != EXTRASAMPLE_UNSPECIFIED;
+  return alphas;
 }
 
 /// Scientific programs put the array's shape in the description, and would misread a result by it.
@@ -91,7 +86,7 @@ bool is_camera_raw(std::string_view file) {
 
 StoredPicture open_tiff(std::string_view file, std::optional<int> page) {
   const std::vector<TiffDirectory> directories = TiffDirectory(file).chain();
-  if (directories.empty()) throw DamagedPicture("its directory is missing");
+  if (directories.empty()) throw CodecError("its directory is missing");
   std::vector<int> pages;
   for (int i = 0; i < std::ssize(directories); ++i) {
     if (!is_preview_or_mask(directories[i])) pages.push_back(i);
@@ -101,7 +96,7 @@ StoredPicture open_tiff(std::string_view file, std::optional<int> page) {
   const TiffDirectory& directory = directories[chosen];
 
   StoredPicture picture =
-      stored_in(colour_and_alpha(load_header("tiffload_buffer", file, chosen), directory));
+      libvips().open({"tiffload_buffer", file, chosen, which_extras_are_alpha(directory)});
   Metadata& metadata = picture.metadata;
   const std::uint64_t kind = directory.number(TIFFTAG_PHOTOMETRIC);
   if (metadata.icc.empty() && kind != PHOTOMETRIC_SEPARATED && kind <= PHOTOMETRIC_YCBCR)
