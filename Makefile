@@ -14,7 +14,7 @@ SOURCES = $(shell find include src cli python tests bench examples models -name 
 export FACESR_BUILD := $(abspath $(BUILD))
 export PYTHONPATH := $(abspath $(BUILD))/python
 
-.PHONY: all demo development test lint format check-packages bench deb wheel clean
+.PHONY: all demo development test sanitize lint format check-packages bench deb wheel clean
 .NOTPARALLEL:
 
 all:
@@ -38,6 +38,12 @@ development:
 test: development
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 	$(PYTHON) -m pytest --numprocesses $(JOBS)
+
+sanitize:
+	scripts/install-packages.sh build test sanitize
+	cmake --preset sanitize
+	cmake --build --preset sanitize --parallel $(JOBS) --target unit_tests
+	ctest --preset sanitize --parallel $(JOBS) --tests-regex unit
 
 lint: development
 	scripts/install-packages.sh lint

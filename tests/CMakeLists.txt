@@ -9,7 +9,10 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE facesr_testing)
 # The code under test is optimised; the tests' own code only needs to build quickly.
 target_compile_options(unit_tests PRIVATE -O1)
-add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+foreach(shard RANGE 5)
+  add_test(NAME unit_${shard} COMMAND unit_tests --gtest_brief=1)
+  set_tests_properties(unit_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=6;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 # A CPU with bfloat16 would never run the networks in single precision.
 add_test(NAME single_precision COMMAND unit_tests --gtest_brief=1 --gtest_filter=NetRuntime.*)
 set_tests_properties(single_precision PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
