@@ -1,7 +1,6 @@
 #include "commands.hpp"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include "base/fail.hpp"
@@ -31,9 +30,6 @@ void become(const Arguments& arguments, const char* program) {
 
 int run(int argc, char** argv, const Parts& parts) try {
   occupy_closed_streams();
-  // Each tile, frame and file frees and takes the same blocks. Keeping them spares the page faults.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TOP_PAD, 64 << 20);
   const auto parsed = parse_arguments(argc, argv);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& arguments = std::get<Arguments>(parsed);

@@ -10,6 +10,14 @@
 namespace facesr {
 namespace {
 
+/// Each tile, frame and file frees and takes the same blocks, which glibc would hand back and fault
+/// in again. It keeps them once it has seen a larger one freed. Unlike mallopt(), this leaves a
+/// program's own settings in force.
+[[gnu::constructor]] void teach_malloc_to_keep_blocks() {
+  void* volatile block = std::malloc(30 << 20);
+  std::free(block);
+}
+
 void check_shape(Size size, int channels) {
   require(size.width > 0 && size.height > 0, "the image is {}x{}, but must be at least 1x1",
           size.width, size.height);
