@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import facesr
+
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 # Each portrait, and the centre of its face.
 PORTRAITS = [("astronaut.jpg", 159, 120), ("grace_hopper.jpg", 132, 108)]
@@ -49,6 +51,12 @@ class Inputs:
                 person = self.portraits[number % 2].resize((72, 76), Image.Resampling.BOX)
                 photo.paste(person, (column * width // columns + 9, row * height // columns + 9))
             photo.save(path, quality=92)
+        return path
+
+    def enlarged(self) -> Path:
+        """A result, such as the program must write."""
+        path = self.folder / "enlarged.png"
+        Image.fromarray(facesr.Upscaler()(np.asarray(self.portraits[0])).image).save(path)
         return path
 
     def clip(self, seconds: int, size: tuple[int, int] = (352, 288), faces: int = 4) -> Path:

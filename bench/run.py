@@ -18,7 +18,7 @@ from inputs import Inputs
 from numpy.typing import NDArray
 from page import on_page
 from PIL import Image
-from timing import in_cpp, in_program, in_python
+from timing import best_run, in_cpp, in_program, in_python
 
 import facesr
 
@@ -195,6 +195,38 @@ class Tables:
                     in_program(*words, "--threads", n, output=output).milliseconds,
                 ]
 
+    def builds(self) -> Rows:
+        """The command line on all cores, beside that of another build"""
+        yield ["Job", "This build", "The other", "Ratio"]
+        scan, clip = self.inputs.photo(6000, 4000, 64), self.inputs.clip(4)
+        crops = self.inputs.faces(self.a.crops, (24, 32))
+        jobs: dict[str, list[object]] = {
+            "160x120 photo": [self.inputs.photo(160, 120, 2)],
+            "24 megapixels, `--faces`": [scan, "--faces"],
+            "24 megapixels, `-s 2`": [scan, "-s", 2],
+            "Crops, `net-fast`": [crops, "--aligned", "-m", "net-fast"],
+            "352x288 clip": [clip],
+            "The same, `net-fast`": [clip, "-m", "net-fast"],
+        }
+        for number, (name, words) in enumerate(jobs.items() if self.a.beside else []):
+            time = partial(in_program, "upscale", *words, output=self.out, long=number > 0)
+            if "--faces" in words:
+                time = partial(in_program, "upscale", *words, self.out, "--overwrite", long=True)
+            ours, theirs = time().milliseconds, time(build=self.a.beside).milliseconds
+            yield [name, ours, theirs, theirs / ours]
+
+    def png(self) -> Rows:
+        """Encoding a portrait, enlarged to 1280x1280, as PNG on one thread"""
+        yield ["Writer", "C++", "Kilobytes"]
+        picture = self.inputs.enlarged()
+        for options in ["", "filter=paeth,compression=1", "filter=paeth,compression=6"]:
+            run = best_run("png", picture, options, 1)
+            yield [
+                f"libvips, {options}" if options else "Ours",
+                run["real_time"],
+                run["bytes"] / 1000,
+            ]
+
     def papers(self) -> Rows:
         """Each paper's own setting: training on all cores, then one grey face on one thread"""
         yield ["Method", "Frame", "Faces", "Seconds to train", "C++", "Python"]
@@ -246,6 +278,7 @@ def main() -> None:
     parser.add_argument(
         "--peer", nargs="+", type=Path, default=[], help="ONNX files, or FSRCNN's .pb"
     )
+    parser.add_argument("--beside", type=Path, help="the other build's folder, for `builds`")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         tables = Tables(arguments, Path(scratch))

@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 BUILD = Path(os.environ.get("FACESR_BUILD", Path(__file__).resolve().parents[1] / "build"))
 SECONDS = 0.15
@@ -28,13 +28,18 @@ def in_python(work: Callable[[], object], long: bool = False) -> float:
     return min(means)
 
 
-def in_cpp(workload: str, source: Path, method: str | Path, threads: int, count: int = 1) -> float:
+def best_run(workload: str, source: Path, method: str | Path, threads: int, count: int = 1) -> Any:
     """A `count` above 1 marks long work."""
     flags = ["--benchmark_format=json", f"--benchmark_min_time={SECONDS}"]
     flags.append(f"--benchmark_repetitions={ROUNDS if count == 1 else 1}")
     words = [BUILD / "facesr-bench", *flags, workload, source, method, threads, count]
     runs = json.loads(subprocess.check_output([str(word) for word in words]))["benchmarks"]
-    return float(min(run["real_time"] for run in runs if run["run_type"] == "iteration"))
+    rounds = [run for run in runs if run["run_type"] == "iteration"]
+    return min(rounds, key=lambda run: run["real_time"])
+
+
+def in_cpp(workload: str, source: Path, method: str | Path, threads: int, count: int = 1) -> float:
+    return float(best_run(workload, source, method, threads, count)["real_time"])
 
 
 class Cost(NamedTuple):
@@ -43,11 +48,13 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def in_program(*words: object, output: Path | None = None, long: bool = False) -> Cost:
+def in_program(
+    *words: object, output: Path | None = None, long: bool = False, build: Path = BUILD
+) -> Cost:
     """Start-up, reading and writing included."""
     costs = []
     for _ in range(1 if long else ROUNDS):
-        command = [BUILD / "facesr", *words, "--quiet", *(["-o", output] if output else [])]
+        command = [build / "facesr", *words, "--quiet", *(["-o", output] if output else [])]
         # GNU time, because a child of this process would be charged with its memory.
         timed = ["/usr/bin/time", "--format=%U %S %M", *map(str, command)]
         began = time.perf_counter()

@@ -8,6 +8,7 @@
 
 #include "base/random.hpp"
 #include "facesr/facesr.hpp"
+#include "io/codecs/libvips.hpp"
 #include "io/picture_reader.hpp"
 #include "jobs/inputs.hpp"
 #include "sparse/dictionary.hpp"
@@ -23,6 +24,8 @@ struct Cell {
   std::string method;
   int threads;
   int count;
+  /// What the work wrote, if anything.
+  std::size_t bytes = 0;
 
   Upscaler upscaler() const {
     if (!method.ends_with(".safetensors")) return Upscaler({.method = method, .threads = threads});
@@ -54,7 +57,18 @@ Work pursuit(const Cell& cell) {
   };
 }
 
-Work work_for(std::string_view workload, const Cell& cell) {
+/// By our own writer, or by libvips with the options in place of a method.
+Work png_encoding(Cell& cell) {
+  return [&] {
+    cell.bytes = 0;
+    const Sink count = [&](std::string_view bytes) { cell.bytes += bytes.size(); };
+    if (cell.method.empty()) return write_png(cell.pictures[0], {}, count, Workers(cell.threads));
+    libvips().save(cell.pictures[0], {}, "pngsave_buffer", cell.method, count);
+  };
+}
+
+Work work_for(std::string_view workload, Cell& cell) {
+  if (workload == "png") return png_encoding(cell);
   if (workload == "literal") return literal_solve(cell);
   if (workload == "omp") return pursuit(cell);
   if (workload == "detect") return [&] { detect_faces(cell.pictures[0], {cell.threads}); };
@@ -85,6 +99,7 @@ int main(int argc, char** argv) {
   benchmark::RegisterBenchmark(argv[1],
                                [&](benchmark::State& state) {
                                  while (state.KeepRunning()) work();
+                                 state.counters["bytes"] = static_cast<double>(cell.bytes);
                                })
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
