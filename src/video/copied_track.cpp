@@ -111,6 +111,9 @@ bool can_hold(const AVOutputFormat& format, const AVStream& stream) {
   // A transport stream takes anything, but only these in a way that players find.
   if (av::is_any_of(format, "mpegts"))
     return av_match_name(avcodec_get_name(codec), "aac,aac_latm,ac3,eac3,mp2,mp3,dts,opus") != 0;
+  // Newer FFmpeg would put these in MP4, where few players take them.
+  const std::string_view name = avcodec_get_name(codec);
+  if (av::is_any_of(format, "mp4") && (name == "flac" || name.starts_with("pcm_"))) return false;
   if (avformat_query_codec(&format, codec, FF_COMPLIANCE_NORMAL) != 1) return false;
 
   // Muxers have further rules, such as on sample rates, that only a trial brings out.

@@ -104,6 +104,29 @@ inline std::int64_t duration_of(const AVFrame& frame) { return frame.pkt_duratio
 inline bool is_interlaced(const AVFrame& frame) { return frame.interlaced_frame != 0; }
 #endif
 
+// What an encoder takes, up to a closing value; null if it takes any.
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+template <class Value>
+const Value* supported(const AVCodec& codec, AVCodecConfig kind) {
+  const void* values = nullptr;
+  check_write(avcodec_get_supported_config(nullptr, &codec, kind, 0, &values, nullptr));
+  return static_cast<const Value*>(values);
+}
+inline const int* sample_rates_of(const AVCodec& codec) {
+  return supported<int>(codec, AV_CODEC_CONFIG_SAMPLE_RATE);
+}
+inline const AVChannelLayout* layouts_of(const AVCodec& codec) {
+  return supported<AVChannelLayout>(codec, AV_CODEC_CONFIG_CHANNEL_LAYOUT);
+}
+inline const AVSampleFormat* sample_formats_of(const AVCodec& codec) {
+  return supported<AVSampleFormat>(codec, AV_CODEC_CONFIG_SAMPLE_FORMAT);
+}
+#else
+inline const int* sample_rates_of(const AVCodec& codec) { return codec.supported_samplerates; }
+inline const AVChannelLayout* layouts_of(const AVCodec& codec) { return codec.ch_layouts; }
+inline const AVSampleFormat* sample_formats_of(const AVCodec& codec) { return codec.sample_fmts; }
+#endif
+
 /// The format of our grey or RGB images.
 AVPixelFormat packed_format(int channels, Depth depth);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/files.hpp"
 
 namespace facesr::av {
 namespace {
@@ -12,6 +13,7 @@ constexpr ErrorCode kBadInput = ErrorCode::bad_picture;
 /// These consist of names and addresses. They could open none, but deserve a plain answer.
 constexpr const char* kPlaylists =
     "concat,hls,dash,imf,sdp,rtp,rtsp,sap,vobsub,webm_dash_manifest,avisynth,vapoursynth";
+constexpr std::string_view kM3uStart = "#EXTM3U";
 /// FFmpeg would draw these as a terminal does.
 constexpr const char* kTextFormats = "tty,bin,xbin,adf,idf";
 
@@ -30,13 +32,15 @@ Input::Input(const std::filesystem::path& path) {
   // FFmpeg is not told the name, which it would take for a hint or a pattern of other names.
   const AVInputFormat* format = nullptr;
   score_ = av_probe_input_buffer2(file, &format, "", nullptr, 0, 0);
-  if (score_ < 0 || is_any_of(*format, kTextFormats))
-    fail(kBadInput, "cannot read it as a video: its content is in no format that FFmpeg knows");
-  if (is_any_of(*format, kPlaylists)) {
+  // Newer FFmpeg knows an M3U list only by its name.
+  if (score_ < 0 ? read_file(path, kM3uStart.size()) == kM3uStart
+                 : is_any_of(*format, kPlaylists)) {
     fail(kBadInput,
          "cannot read it as a video: it is a playlist, and those are not followed; give the "
          "recordings themselves");
   }
+  if (score_ < 0 || is_any_of(*format, kTextFormats))
+    fail(kBadInput, "cannot read it as a video: its content is in no format that FFmpeg knows");
 
   AVFormatContext* container = avformat_alloc_context();
   container->pb = file;

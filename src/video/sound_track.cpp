@@ -2,12 +2,11 @@ extern "C" {
 #include <libavutil/audio_fifo.h>
 }
 
+#include <algorithm>
 #include <array>
 
 #include "base/fail.hpp"
 #include "video/filters.hpp"
-
-#include <algorithm>
 #include "video/track.hpp"
 
 namespace facesr {
@@ -29,11 +28,12 @@ const char* sound_encoder_for(const AVOutputFormat& format, bool lossless) {
 
 /// The lowest that loses nothing, or else the highest.
 int sample_rate_for(const AVCodec& codec, int source) {
-  if (codec.supported_samplerates == nullptr) return source;
+  const int* const rates = av::sample_rates_of(codec);
+  if (rates == nullptr) return source;
   const auto badness = [source](int rate) {
     return std::pair(rate < source, std::abs(rate - source));
   };
-  const int* best = codec.supported_samplerates;
+  const int* best = rates;
   for (const int* rate = best; *rate != 0; ++rate) {
     if (badness(*rate) < badness(*best)) best = rate;
   }
@@ -41,7 +41,7 @@ int sample_rate_for(const AVCodec& codec, int source) {
 }
 
 AVChannelLayout layout_for(const AVCodec& codec, int channels) {
-  for (const AVChannelLayout* layout = codec.ch_layouts;
+  for (const AVChannelLayout* layout = av::layouts_of(codec);
        layout != nullptr && layout->nb_channels != 0; ++layout) {
     if (layout->nb_channels == channels) return *layout;
   }
@@ -58,7 +58,7 @@ AVChannelLayout layout_for(const AVCodec& codec, int channels) {
 
 /// Encoders list the narrowest first.
 AVSampleFormat sample_format_for(const AVCodec& codec, AVSampleFormat source) {
-  const AVSampleFormat* format = codec.sample_fmts;
+  const AVSampleFormat* format = av::sample_formats_of(codec);
   while (format[1] != AV_SAMPLE_FMT_NONE &&
          av_get_bytes_per_sample(*format) < av_get_bytes_per_sample(source)) {
     ++format;

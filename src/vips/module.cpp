@@ -1,5 +1,8 @@
 // The only code that calls libvips.
 
+// Its old names are macros, and one of them is Rect.
+#define VIPS_DISABLE_COMPAT
+
 #include <cstring>
 #include <vips/vips8>
 

@@ -1,6 +1,7 @@
 """Makes clips, and looks into them, with FFmpeg's own programs."""
 
 import json
+import struct
 import subprocess
 from pathlib import Path
 
@@ -34,7 +35,9 @@ def probe(name, entries, stream="v"):
 
 
 def times_of(name, stream="v"):
-    packets = probe(name, "packet=pts_time,dts_time", stream)["packets"]
+    packets = probe(name, "packet=pts_time,dts_time,flags", stream)["packets"]
+    if stream == "v":
+        packets = [packet for packet in packets if "D" not in packet["flags"]]
     return sorted(float(packet.get("pts_time") or packet["dts_time"]) for packet in packets)
 
 
@@ -50,6 +53,15 @@ def sound_of(name):
     """In mono at 8 kHz, from time 0."""
     raw = ffmpeg(f"-copyts -i {name} -af aresample=8000:async=1:first_pts=0 -ac 1 -f f32le -")
     return np.frombuffer(raw, "float32")
+
+
+def turned(name, degrees):
+    """Sets an MP4 file's display matrix, for which FFmpeg's versions have no option in common."""
+    data = bytearray(Path(name).read_bytes())
+    cos, sin = (round(65536 * f(np.radians(degrees))) for f in (np.cos, np.sin))
+    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, cos, sin, 0, -sin, cos)
+    Path(name).write_bytes(data)
+    return name
 
 
 def join(name, *parts):

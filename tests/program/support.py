@@ -17,6 +17,8 @@ DATA = ROOT.parent / "shared/data"
 FAST = ["-m", "bicubic"]
 
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="../shared/data is absent")
+HAS_TRAINER = (BUILD / "facesr-train").exists()
+needs_trainer = pytest.mark.skipif(not HAS_TRAINER, reason="facesr-train was not built")
 
 
 def run(*words, code=0, **options):

@@ -23,7 +23,8 @@ def test_a_turn_that_the_stream_itself_states_is_applied_to_every_frame():
 
 @pytest.mark.parametrize("target", ["mp4", "mkv", "webm"])
 def test_hdr_keeps_its_tags_and_mastering_data(target):
-    tags = "-color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc -pix_fmt yuv420p10le"
+    colours = "color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc"
+    tags = f"-vf format=yuv420p10le,setparams={colours}"
     x265 = f"log-level=none:master-display={MASTERING}:max-cll=1000,400"
     ffmpeg(f"{PATTERN} -t 0.2 {tags} -c:v libx265 -x265-params {x265} in.mp4")
     convert("in.mp4", f"out.{target}")

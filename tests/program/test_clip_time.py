@@ -15,6 +15,7 @@ from clips import (
     probe,
     sound_of,
     times_of,
+    turned,
 )
 from PIL import Image
 from support import records
@@ -64,7 +65,9 @@ def test_a_late_start_goes_but_a_pause_stays(container):
     pause = "-vf setpts=PTS+gte(N\\,5)*60/TB -vsync vfr -c:v libx264 -bf 0"
     ffmpeg(f"{PATTERN} -frames:v 10 {pause} -output_ts_offset 3600 in.{container}")
     convert(f"in.{container}", "out.mkv")
-    assert times_of("out.mkv") == pytest.approx([n / 25 + 60 * (n >= 5) for n in range(10)])
+    # FFmpeg 7's edit list trims the last frame.
+    shown = range(len(times_of(f"in.{container}")))
+    assert times_of("out.mkv") == pytest.approx([n / 25 + 60 * (n >= 5) for n in shown])
 
 
 @pytest.mark.parametrize("container", ["mkv", "mp4", "webm", "avi"])
@@ -199,8 +202,8 @@ def test_a_range_that_misses_is_refused_with_what_there_is():
 
 
 def test_a_crop_is_in_the_upright_frame():
-    ffmpeg(f"{PATTERN} -t 0.2 flat.mp4")
-    ffmpeg("-i flat.mp4 -c copy -metadata:s:v rotate=90 in.mp4")
+    ffmpeg(f"{PATTERN} -t 0.2 in.mp4")
+    turned("in.mp4", 90)
     convert("in.mp4", "all.mkv", "--lossless")
     convert("in.mp4", "part.mkv", "--lossless", "--crop", "5,33,21,30")
     whole = frames_of("all.mkv", SIZE[::-1])

@@ -15,6 +15,7 @@ from support import (
     PROGRAM,
     ROOT,
     TINY,
+    needs_trainer,
     pixels,
     portraits,
     psnr,
@@ -167,6 +168,7 @@ def test_train_on_photos_is_repeatable_and_explains_what_it_skips():
     assert gains["mean"] > 0.3
 
 
+@needs_trainer
 def test_a_network_is_fine_tuned_through_the_same_command():
     portraits("faces", 6)
     words = ["train", "faces", "--aligned", "-m", "net-fast", "--from", "net-fast", "--batch", 4]
@@ -187,6 +189,7 @@ def test_align_puts_the_eyes_in_one_place():
     assert np.abs(np.subtract(first, second)).max() < 6
 
 
+@needs_trainer
 def test_a_resumed_run_keeps_its_degradation_and_seed():
     portraits("faces", 6)
     words = ["train", "faces", "--aligned", "-m", "net-fast"]

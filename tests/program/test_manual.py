@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from serving import swaying_clip
-from support import ASTRONAUT, BUILD, HOPPER, ROOT, TINY, portraits
+from support import ASTRONAUT, BUILD, HAS_TRAINER, HOPPER, ROOT, TINY, portraits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -27,6 +27,8 @@ def commands(page):
     "page", [p for p in PAGES if commands(p) or blocks(p, "python")], ids=lambda p: p.name
 )
 def test_examples_run(page):
+    if not HAS_TRAINER and any("--minutes" in command for command in commands(page)):
+        pytest.skip("facesr-train was not built")
     shutil.copy(TINY, "photo.png")
     Path("photos").mkdir()
     for sample in (ASTRONAUT, HOPPER):

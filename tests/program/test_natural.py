@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 from clips import clip_of, frames_of, notes_of, probe
 from PIL import Image
-from support import ASTRONAUT, TINY, pixels, portraits, psnr, records, refusal, run, tags
+from support import (
+    ASTRONAUT,
+    TINY,
+    needs_trainer,
+    pixels,
+    portraits,
+    psnr,
+    records,
+    refusal,
+    run,
+    tags,
+)
 
 import facesr
 
@@ -70,6 +81,7 @@ def test_a_clip_says_so_too_or_has_a_note():
         assert "synthesised" in notes_of(records(*words, name)[0])
 
 
+@needs_trainer
 def test_it_is_fine_tuned_from_itself_or_from_net():
     portraits("faces", 4)
     words = ["train", "faces", "--aligned", "-m", "natural", "--batch", 1, "--steps", 2]

@@ -30,7 +30,8 @@ P3_CHUNK = chunk(b"cHRM", struct.pack(">8I", 31270, 32900, *(round(c * 1e5) for 
 
 
 def avif(primaries, transfer):
-    colours = ["-color_primaries", primaries, "-color_trc", transfer, "-colorspace", "smpte170m"]
+    tags = f"setparams=color_primaries={primaries}:color_trc={transfer}"
+    colours = ["-vf", tags, "-colorspace", "smpte170m"]
     return ffmpeg("-i", save(PATCH, "p.png"), "-pix_fmt", "yuv444p", *colours, "-crf", 0, "in.avif")
 
 

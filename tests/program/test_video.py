@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import clip_of, ffmpeg, frames_of, probe, times_of
+from clips import clip_of, ffmpeg, frames_of, probe, times_of, turned
 from PIL import Image
 from support import (
     ASTRONAUT,
@@ -65,8 +65,7 @@ def test_a_variable_rate_keeps_its_timestamps_and_sound(container):
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_turned_phone_clip_comes_out_as_players_show_it(degrees):
-    marks = f"-metadata:s:v rotate={degrees} -metadata location=+48.8+002.3/"
-    ffmpeg(f"-i {clip_of('flat.mp4')} -c copy {marks} phone.mp4")
+    turned(clip_of("phone.mp4", "-metadata location=+48.8+002.3/"), degrees)
     run("upscale", "phone.mp4", "-m", "nearest", "-s", 1, "-o", "out.mp4", "--lossless")
     size = (148, 80) if degrees == 180 else (80, 148)
     assert probe("out.mp4", "stream=width,height")["streams"] == [
