@@ -22,7 +22,7 @@ case $name in
   net-fast) origin=d8fce4f recipe="--layout scales --max-faces 6000 --batch 32 --steps 11000 --rate 0.006" ;;
   natural) recipe="--batch 12 --parts 2 --steps 6000 --rate 0.0017" ;;
   fusion) recipe="--max-faces 11000 --batch 24 --parts 2 --repeats 4 --steps 6500 --rate 0.002" ;;
-  detector) origin=0c12042 recipe="--batch 12 --parts 2 --steps 18000 --rate 0.003" ;;
+  detector) origin=2e3c55a recipe="--batch 24 --parts 2 --steps 32000 --rate 0.003" ;;
   cascade) recipe="--max-faces 12000 --stages 4 --region 12 --anchors 28" ;;
   patch-pairs) recipe="--max-faces 8000" ;;
   adaboost | scsr | zeyde | anr) recipe="--max-faces 2000" ;;

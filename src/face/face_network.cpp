@@ -17,7 +17,7 @@ constexpr float kHopelessScore = 0.05F;
 /// The two networks err differently, so both have a say.
 constexpr float kWeightOfSweep = 0.5F;
 /// Half of what the judge was trained on were faces. Fewer of the candidates in a photo are: with
-/// this, nine in ten of the boxes in held-out photos are right.
+/// this, five in six of the boxes in held-out photos are right.
 constexpr float kCaution = -1.4F;
 
 float logit_of(float score) {

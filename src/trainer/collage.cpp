@@ -57,6 +57,22 @@ void to_infrared(Planes& planes, Random& random) {
   planes = {255 * random.uniform(0.8F, 1.4F) * grey.pow(random.uniform(0.6F, 1.2F))};
 }
 
+/// As on a stage, or under street lamps.
+void light_in_colour(Planes& planes, Random& random) {
+  const int strongest = random.one_of({0, 0, 0, 1, 2});
+  for (int c = 0; c < std::ssize(planes); ++c) {
+    if (c != strongest) planes[c] *= random.uniform(0.25F, 1);
+  }
+}
+
+/// People pose for portraits, but in a crowd many look elsewhere.
+int copies_of(const Face& face) {
+  constexpr float kEyesOfATurnedFace = 0.36F;
+  const Point left = face.landmarks.value()[0], right = face.landmarks.value()[1];
+  return std::hypot(right.x - left.x, right.y - left.y) < kEyesOfATurnedFace * face.box.width ? 3
+                                                                                              : 1;
+}
+
 }  // namespace
 
 LabelledPicture::LabelledPicture(Image picture, std::vector<Face> faces, bool is_photo)
@@ -108,7 +124,7 @@ class CollageSource::Maker {
     for (const Point& place : places) add_figure(place_for(place));
     // NOLINTNEXTLINE(modernize-loop-convert): a cover may bring faces of its own.
     for (std::size_t i = 0, count = faces_.size(); i < count; ++i) {
-      if (random_.chance(0.1F)) cover_part_of(faces_[i].face.box);
+      if (random_.chance(0.16F)) cover_part_of(faces_[i].face.box);
     }
     return finish();
   }
@@ -333,6 +349,7 @@ class CollageSource::Maker {
     }
     Planes planes = read_planes({canvas_.data, {kSide, kSide}, 3});
     vary_light(planes, random_);
+    if (random_.chance(0.07F)) light_in_colour(planes, random_);
     if (random_.chance(0.05F)) to_infrared(planes, random_);
     if (random_.chance(0.55F)) {
       // The damage leaves a picture this small 13 real pixels a side, and so a face about 9.
@@ -375,8 +392,10 @@ CollageSource::CollageSource(std::span<const LabelledPicture* const> pictures) {
       const Box& box = face.box;
       const bool has_shoulders =
           box.y + 1.45F * box.height < static_cast<float>(picture->picture.height());
-      (has_shoulders ? busts_ : heads_).push_back({picture, box});
-      if (picture->is_photo) in_photos_.push_back({picture, box});
+      for (int copy = 0; copy < copies_of(face); ++copy) {
+        (has_shoulders ? busts_ : heads_).push_back({picture, box});
+        if (picture->is_photo) in_photos_.push_back({picture, box});
+      }
     }
   }
   require(!in_photos_.empty() && !busts_.empty(),

@@ -21,7 +21,7 @@ def test_only_faces_that_reach_it_are_kept(command):
 
 
 def test_a_lower_one_finds_a_face_that_is_doubted():
-    pictures = [facesr.degrade(pixels(TINY), "cctv", scale) for scale in (2, 3, 4)]
+    pictures = [facesr.degrade(pixels(TINY), "cctv", scale) for scale in range(2, 9)]
     usual, lax = (
         sum(len(facesr.detect(picture, min_score=least)) for picture in pictures)
         for least in (0.7, 0.15)

@@ -12,6 +12,13 @@ from support import ASTRONAUT, DATA, HOPPER, needs_data, overlap, pixels, record
 import facesr
 
 CONDITIONS = ["bicubic", "box", "aliased", "camera", "cctv"]
+# Model-labelled astronauts who float sideways or upside down. faces.csv lacks them, so a box on one
+# counts neither as found nor as false.
+TURNED_FACES = {
+    "nasa_expedition_2_crew": [(376, 581, 113, 84), (981, 627, 96, 90)],
+    "nasa_expedition_38_crew": [(337, 270, 49, 60)],
+    "nasa_sts_131_and_expedition_23_group_portrait": [(535, 442, 78, 67), (952, 294, 88, 69)],
+}
 
 
 @cache
@@ -31,11 +38,13 @@ def groups():
 @needs_data
 def test_faces_in_shrunk_group_photos_are_found():
     found = false = 0
-    for _, low, boxes in groups():
+    for path, (_, low, boxes) in zip(sorted(DATA.glob("groups/*.jpg")), groups(), strict=True):
         detections = [4 * np.array(face.box) for face in facesr.detect(low)]
         matches = np.array([[overlap(a, b) > 0.4 for a in boxes] for b in detections])
         found += matches.any(0).sum()
-        false += (~matches.any(1)).sum()
+        strays = np.array(detections)[~matches.any(1)]
+        turned = TURNED_FACES.get(path.stem, [])
+        false += sum(all(overlap(stray, face) <= 0.4 for face in turned) for stray in strays)
     assert found >= 108
     assert false <= 3
 
