@@ -72,7 +72,13 @@ def drag(page, start, end):
 
 def on_screen(page, x, y, viewer="#comparison", width=148):
     """Where a point of the input is."""
-    picture = page.locator(f"{viewer} .side.after img").first.bounding_box()
+    # In one step, since a new result may replace the picture between finding and measuring it.
+    measure = """(selector) => {
+        const box = document.querySelector(selector)?.getBoundingClientRect();
+        return box?.width ? box.toJSON() : null;
+    }"""
+    while not (picture := page.evaluate(measure, f"{viewer} .side.after img")):
+        expect(page.locator(f"{viewer} .side.after img").first).to_be_visible()
     zoom = picture["width"] / width
     return picture["x"] + x * zoom, picture["y"] + y * zoom
 
