@@ -200,18 +200,17 @@ class Tables:
         yield ["Job", "This build", "The other", "Ratio"]
         scan, clip = self.inputs.photo(6000, 4000, 64), self.inputs.clip(4)
         crops = self.inputs.faces(self.a.crops, (24, 32))
-        jobs: dict[str, list[object]] = {
-            "160x120 photo": [self.inputs.photo(160, 120, 2)],
-            "24 megapixels, `--faces`": [scan, "--faces"],
-            "24 megapixels, `-s 2`": [scan, "-s", 2],
-            "Crops, `net-fast`": [crops, "--aligned", "-m", "net-fast"],
-            "352x288 clip": [clip],
-            "The same, `net-fast`": [clip, "-m", "net-fast"],
+        upscale = partial(in_program, "upscale", long=True)
+        into_file = partial(upscale, output=self.out)
+        jobs = {
+            "160x120 photo": partial(into_file, self.inputs.photo(160, 120, 2), long=False),
+            "24 megapixels, `--faces`": partial(upscale, scan, "--faces", self.out, "--overwrite"),
+            "24 megapixels, `-s 2`": partial(into_file, scan, "-s", 2),
+            "Crops, `net-fast`": partial(into_file, crops, "--aligned", "-m", "net-fast"),
+            "352x288 clip": partial(into_file, clip),
+            "The same, `net-fast`": partial(into_file, clip, "-m", "net-fast"),
         }
-        for number, (name, words) in enumerate(jobs.items() if self.a.beside else []):
-            time = partial(in_program, "upscale", *words, output=self.out, long=number > 0)
-            if "--faces" in words:
-                time = partial(in_program, "upscale", *words, self.out, "--overwrite", long=True)
+        for name, time in jobs.items():
             ours, theirs = time().milliseconds, time(build=self.a.beside).milliseconds
             yield [name, ours, theirs, theirs / ours]
 
@@ -269,7 +268,7 @@ def show(cell: object) -> str:
 def main() -> None:
     names = [name for name in vars(Tables) if not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", nargs="+", choices=names, default=names)
+    parser.add_argument("--tables", nargs="+", choices=names)
     parser.add_argument(
         "--methods", nargs="+", default=[*BUNDLED, *INTERPOLATORS, "baker", "ne", "lcr"]
     )
@@ -280,9 +279,13 @@ def main() -> None:
     )
     parser.add_argument("--beside", type=Path, help="the other build's folder, for `builds`")
     arguments = parser.parse_args()
+    possible = [name for name in names if name != "builds" or arguments.beside]
+    chosen = arguments.tables or possible
+    if not set(chosen) <= set(possible):
+        parser.error("`builds` needs --beside")
     with tempfile.TemporaryDirectory() as scratch:
         tables = Tables(arguments, Path(scratch))
-        for name in arguments.tables:
+        for name in chosen:
             table = getattr(tables, name)
             rows = table()
             heading = next(rows)

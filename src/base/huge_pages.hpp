@@ -2,29 +2,37 @@
 
 #include <sys/mman.h>
 
+#include <memory>
 #include <memory_resource>
 
 namespace facesr {
 
-/// Memory for many arrays that are filled once and freed together. In pages of 2 MB it is several
-/// times as quick to fill. What is never used costs nothing.
+inline constexpr std::size_t kHugePage = 2 << 20;
+
+/// Touching memory for the first time takes a fault for each page, so huge ones are several times
+/// as quick to fill. This asks for those that lie wholly inside the block.
+inline void prefer_huge_pages(void* block, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, block, bytes) != nullptr)
+    ::madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+/// Memory for many arrays that are filled once and freed together. What is never used costs
+/// nothing.
 class HugePages {
  public:
   explicit HugePages(std::size_t bytes)
-      : bytes_((bytes / kPage + 1) * kPage),
-        block_(::operator new(bytes_, std::align_val_t{kPage})),
+      : bytes_((bytes / kHugePage + 1) * kHugePage),
+        block_(::operator new(bytes_, std::align_val_t{kHugePage})),
         resource_(block_, bytes_) {
-    ::madvise(block_, bytes_, MADV_HUGEPAGE);
+    prefer_huge_pages(block_, bytes_);
   }
-  ~HugePages() { ::operator delete(block_, std::align_val_t{kPage}); }
+  ~HugePages() { ::operator delete(block_, std::align_val_t{kHugePage}); }
   HugePages(const HugePages&) = delete;
   HugePages& operator=(const HugePages&) = delete;
 
   std::pmr::memory_resource* resource() { return &resource_; }
 
  private:
-  static constexpr std::size_t kPage = 2 << 20;
-
   std::size_t bytes_;
   void* block_;
   std::pmr::monotonic_buffer_resource resource_;

@@ -128,7 +128,8 @@ std::vector<Face> YuNet::scan(const ImageView& picture, float min_score) const {
   auto unit = backbone_.end();
   for (int depth = kUnitsAtAStride.size(); depth-- > 0;) {
     const Size size = picture.size() / (2 << depth);
-    chain = separable::pooling(columns_of(unit[-1].within.weights), size, std::move(chain));
+    if (unit != backbone_.end())
+      chain = separable::pooling(columns_of(unit[-1].within.weights), size, std::move(chain));
     if (const int level = depth - 2; level >= 0)
       chain = keeping(maps[level], size, std::move(chain));
     for (int i = 0; i < kUnitsAtAStride[depth]; ++i)

@@ -1,10 +1,9 @@
 #include "facesr/image.hpp"
 
-#include <sys/mman.h>
-
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "base/huge_pages.hpp"
 #include "image/geometry.hpp"
 
 namespace facesr {
@@ -55,11 +54,7 @@ Image::Image(Size size, int channels, Depth depth)
     : size_(size), channels_(channels), depth_(depth) {
   check_shape(size, channels);
   data_ = std::make_unique_for_overwrite<std::byte[]>(byte_count());
-  // Touching a large picture for the first time takes a fault for each page, so ask for large ones.
-  constexpr std::size_t kLargePage = 2 << 20;
-  void* first = data_.get();
-  if (std::size_t room = byte_count(); std::align(kLargePage, kLargePage, first, room) != nullptr)
-    ::madvise(first, room / kLargePage * kLargePage, MADV_HUGEPAGE);
+  prefer_huge_pages(data_.get(), byte_count());
 }
 
 Image::Image(const ImageView& source) : Image(source.size(), source.channels(), source.depth()) {

@@ -142,9 +142,6 @@ Metadata metadata_of(const JpegHeader& header) {
   metadata.xmp = std::string(xmp.substr(0, xmp.rfind('>') + 1)) +
                  joined_blocks(header, kXmpExtensionBlock, 36, 4, 40);
   if (!header.comment().empty()) metadata.texts["Comment"] = as_utf8(header.comment());
-  // Editors keep EXIF's resolution true more often than JFIF's.
-  if (Exif(metadata.exif).pixels_per_mm() <= kUnstatedResolution)
-    metadata.pixels_per_mm = stated_density(header);
   return metadata;
 }
 
@@ -209,7 +206,11 @@ StoredPicture open_jpeg(std::string_view file, std::optional<int> page) {
   }
   picture.metadata = metadata_of(header);
   if (picture.channels != channels) picture.metadata.icc.clear();
-  picture.orientation = Exif(picture.metadata.exif).orientation();
+  const Exif exif(picture.metadata.exif);
+  picture.orientation = exif.orientation();
+  // Editors keep EXIF's resolution true more often than JFIF's.
+  if (exif.pixels_per_mm() <= kUnstatedResolution)
+    picture.metadata.pixels_per_mm = stated_density(header);
   return picture;
 }
 
