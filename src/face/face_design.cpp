@@ -8,9 +8,8 @@
 namespace facesr::face_design {
 namespace {
 
-/// The size in pixels of one unit of the sweep's frames, and of the judge's in its close-up.
+/// The size in pixels of one unit of the sweep's frames.
 constexpr float kSweepUnit = 14;
-constexpr float kCloseUpUnit = 24;
 /// No face is this many times the size of its frame, and exp() of a wild output would overflow.
 constexpr float kLargestLogSize = 1.5F;
 

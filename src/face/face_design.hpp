@@ -34,6 +34,8 @@ inline constexpr float kLargestSwept = 26;
 cv::Matx23f frame_of_cell(int column, int row);
 
 inline constexpr int kCloseUpSide = 64;
+/// The size of a candidate in its close-up.
+inline constexpr float kCloseUpUnit = 24;
 /// The frame in which the judge measures a candidate, and from it, where each pixel of the close-up
 /// lies.
 cv::Matx23f frame_of_candidate(const Box& candidate, bool mirrored);

@@ -12,13 +12,16 @@ namespace design = face_design;
 constexpr float kCandidateScore = 0.25F;
 /// The first level on which faces of 40 pixels are swept.
 constexpr int kLevelOfLargeFaces = 2;
-/// A second opinion never lifts a candidate from under this to a score that may be asked for.
+/// A candidate that the judge scores under this gets no second opinion.
 constexpr float kHopelessScore = 0.05F;
-/// The two networks err differently, so both have a say.
-constexpr float kWeightOfSweep = 0.5F;
-/// Half of what the judge was trained on were faces. Fewer of the candidates in a photo are: with
-/// this, five in six of the boxes in held-out photos are right.
-constexpr float kCaution = -1.4F;
+/// The parts of a score's logit, as set on held-out photos. The two networks err differently, and
+/// the sweep's focal loss keeps its logits small.
+constexpr float kWeightOfJudge = 0.7F;
+constexpr float kWeightOfSweep = 1.05F;
+/// Half of what the judge was trained on were faces, but fewer of the candidates in a photo are.
+constexpr float kCaution = -0.8F;
+/// Doubt about a face that is larger than the judge sees it cannot be put down to too few pixels.
+constexpr float kCautionForSize = -0.5F;
 
 float logit_of(float score) {
   constexpr float kRounding = 1e-6F;
@@ -71,8 +74,10 @@ Face FaceNetwork::look_closer(const Pyramid& pyramid, const Face& candidate) con
   Face face{box_around(between(centre_of(first.box), centre_of(second.box)),
                        (first.box.width + second.box.width) / 2,
                        (first.box.height + second.box.height) / 2)};
-  const float logit = (logit_of(first.score) + logit_of(second.score)) / 2 +
-                      kWeightOfSweep * logit_of(candidate.score) + kCaution;
+  const float shrinking = std::max(1.F, design::size_of_face(face.box) / design::kCloseUpUnit);
+  const float logit = kWeightOfJudge * (logit_of(first.score) + logit_of(second.score)) / 2 +
+                      kWeightOfSweep * logit_of(candidate.score) + kCaution +
+                      kCautionForSize * std::log(shrinking);
   face.score = 1 / (1 + std::exp(-logit));
   std::ranges::transform(*first.landmarks, *second.landmarks, face.landmarks.emplace().begin(),
                          between);
