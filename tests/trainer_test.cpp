@@ -266,6 +266,28 @@ TEST(FusionTask, FusesAsTheRuntimeDoesAndIgnoresEmptyPlaces) {
   }
 }
 
+TEST(NaturalTask, HoldsAShallowerLearnerToTheWholeFaithfulNetwork) {
+  const Model faithful = Model::bundled("net-fast");
+  Settings::Values options{{"branch-blocks", "1"}, {"batch", "1"}, {"parts", "1"}};
+  options.insert_range(faithful.info().options);
+  const Settings settings(find_method("natural").options, options);
+  const ModelInfo info{.method = "natural", .degradation = "cctv", .options = settings.values()};
+  const std::vector<TrainingFace> pictures = cartoons();
+  const auto loss_beside = [&](const ModelFile& anchor) {
+    const NaturalTask task(pictures, info, settings, anchor, std::nullopt);
+    torch::manual_seed(1);
+    const TorchNetwork learner(task.graphs(), torch::kCPU, task.aids());
+    Random random(0);
+    return task.draw(0, random)(learner, 0, random).item<float>();
+  };
+  // Without the block that the learner lacks.
+  ModelFile cut(faithful.info());
+  TorchNetwork shallow(graphs_of(Restorer(settings, 4).routes()), torch::kCPU);
+  shallow.load(faithful.file());
+  shallow.store(cut, Precision::single);
+  EXPECT_GT(std::abs(loss_beside(faithful.file()) - loss_beside(cut)), 0.001);
+}
+
 TEST(NaturalTask, AddsFineDetailKeepsTheCoarseAndDropsItsCritic) {
   const Model faithful = Model::bundled("net-fast");
   Settings::Values options{{"steps", "120"}, {"batch", "2"},    {"parts", "2"},

@@ -2,6 +2,7 @@
 
 #include <torch/csrc/autograd/autograd.h>
 
+#include "methods/method.hpp"
 #include "trainer/device.hpp"
 #include "trainer/picture_tensors.hpp"
 
@@ -23,13 +24,21 @@ float natural_emphasis(const Lesson& lesson) {
   return lesson.widest * lesson.magnification() >= kViewedWidth ? 1.5F : 1;
 }
 
+/// A model's own core, which may be deeper than the learner's, with the learner's routes.
+Restorer design_of(const ModelFile& model, const Settings& learner, int scale) {
+  Settings::Values options = model.info().options;
+  options["layout"] = learner.choice("layout");
+  return {Settings(find_method(model.info().method).options, options), scale};
+}
+
 }  // namespace
 
 NaturalTask::NaturalTask(std::span<const TrainingFace> pictures, const ModelInfo& info,
                          const Settings& settings, const ModelFile& faithful,
                          std::optional<FeatureNetwork> features)
     : RestorationTask(pictures, info, settings, Restorer(settings, info.scale), natural_emphasis),
-      faithful_(RestorationTask::graphs(), training_device()),
+      faithful_design_(design_of(faithful, settings, info.scale)),
+      faithful_(graphs_of(faithful_design_.routes()), training_device()),
       features_(std::move(features)),
       adversarial_(settings.number("adversarial")) {
   faithful_.load(faithful);
@@ -62,7 +71,8 @@ Tensor NaturalTask::loss(const TorchNetwork& network, const Route& route, const 
                          double /*progress*/, Random& /*random*/) const {
   const std::vector<Tensor> anchors = [&] {
     const at::NoGradGuard no_gradients;
-    return restore(faithful_, route, examples);
+    return restore(faithful_, faithful_design_.route_with_side_exits(route.level, route.scale()),
+                   examples);
   }();
   const std::vector<Tensor> exits = restore(network, route, examples);
   const Tensor truth = truth_at(route.scale(), examples);

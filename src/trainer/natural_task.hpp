@@ -24,6 +24,7 @@ class NaturalTask final : public RestorationTask {
   torch::Tensor contest(const TorchNetwork& network, const torch::Tensor& pictures,
                         const torch::Tensor& truth) const;
 
+  Restorer faithful_design_;
   TorchNetwork faithful_;
   std::optional<FeatureNetwork> features_;
   double adversarial_;
