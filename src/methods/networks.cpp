@@ -86,7 +86,7 @@ MethodSpec net_method() {
                   .blocks = "4",
                   .branch_blocks = "6",
                   .widening = "2",
-                  .deep_blocks = "3",
+                  .deep_blocks = "6",
                   .activation = "relu",
                   .rate = "0.005"});
 }

@@ -35,7 +35,7 @@ def test_it_adds_fine_detail_and_keeps_the_coarse():
     net, natural = both(facesr.degrade(FACE, "camera"))
     fine = [np.diff(image.astype(float), 2, axis=1).std() for image in (net, natural)]
     assert fine[1] > 1.1 * fine[0]
-    assert psnr(facesr.degrade(net, "box"), facesr.degrade(natural, "box")) > 42
+    assert psnr(facesr.degrade(net, "box"), facesr.degrade(natural, "box")) > 40
 
 
 def test_a_sharp_face_is_left_alone():

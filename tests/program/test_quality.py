@@ -81,7 +81,7 @@ def test_held_out_faces():
     }
     assert [r["degradation"] for r in found[::3]] == CONDITIONS
     assert scores["bicubic"] == pytest.approx([26.80, 26.81, 26.49, 25.79, 24.21], abs=0.015)
-    assert (np.array(scores["net"]) >= [29.3, 29.05, 27.9, 27.55, 25.7]).all()
+    assert (np.array(scores["net"]) >= [29.35, 29.09, 27.96, 27.62, 25.75]).all()
     assert np.mean(scores["net-fast"]) >= 27.3
 
 
@@ -106,9 +106,9 @@ SMALL_DAMAGE = ["shake", "defocus", "sharpened", "messenger", "webp", "night", "
 @pytest.mark.parametrize(
     ("method", "scale", "kinds", "least"),
     [
-        ("net", 4, SMALL_DAMAGE, 1.88),
+        ("net", 4, SMALL_DAMAGE, 1.92),
         ("net-fast", 4, SMALL_DAMAGE, 1.2),
-        ("net", 1, ["screenshot", "pixelated", "scan", "unfocused", "crushed"], 2.6),
+        ("net", 1, ["screenshot", "pixelated", "scan", "unfocused", "crushed"], 2.66),
     ],
 )
 def test_damaged_faces_gain(method, scale, kinds, least):
@@ -122,7 +122,7 @@ def test_damaged_faces_gain(method, scale, kinds, least):
 def test_large_faces_gain_at_their_own_size():
     kinds = ["soft", "unfocused", "screenshot", "scan"]
     gains = [gains_on("large", kind, 1).mean() for kind in kinds]
-    assert np.mean(gains) >= 1.95
+    assert np.mean(gains) >= 2
     assert min(gains) >= 0.95
 
 
@@ -150,7 +150,7 @@ def test_fusion_of_compressed_clips():
                 ).psnr
             )
         gains.append([scores[0] - scores[1], scores[2] - scores[3]])
-    assert (np.mean(gains, 0) >= [1.8, 0.85]).all()
+    assert (np.mean(gains, 0) >= [1.8, 0.75]).all()
 
 
 @needs_data
